@@ -1,0 +1,40 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(abspath $(VENV))/bin
+READY := $(VENV)/.installed
+TYPES := build/types
+
+.PHONY: demo test lint types format lock
+
+demo: $(READY)
+	$(BIN)/kernelscope demo $(ARGS)
+
+test: lint types
+	$(BIN)/pytest -n 2 $(ARGS)
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+
+# mypy does not follow the package-dir table, so it checks a tree of links laid out as installed.
+types: $(READY)
+	rm -rf $(TYPES)/kernelscope
+	mkdir -p $(TYPES)/kernelscope
+	ln -s $(abspath $(wildcard kernelscope/*) collectors dashboard panels soc_params) $(TYPES)/kernelscope/
+	cd $(TYPES) && $(BIN)/mypy --config-file $(abspath pyproject.toml) -p kernelscope
+
+format: $(READY)
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+
+# torch's CUDA libraries are left out: which ones it needs depends on the build that pip picks.
+lock: $(READY)
+	$(BIN)/pip install --quiet uv
+	echo "torch==2.13.0" | $(BIN)/uv pip compile pyproject.toml --constraints - --extra dev --extra torch \
+		--universal --python-version 3.10 --no-annotate --no-header --quiet \
+		| grep -vE '^(nvidia-|cuda-|triton)' > requirements.lock
+
+$(READY): pyproject.toml requirements.lock
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --constraint requirements.lock --editable ".[dev,torch]"
+	touch $@

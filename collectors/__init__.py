@@ -1,0 +1,1 @@
+"""Runs kernels and records what they did."""

@@ -1,0 +1,1 @@
+"""Turns a run into a result: selection, metrics, roofline and verdicts."""

@@ -1,0 +1,77 @@
+"""The table of what ran."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+
+from .columns import Columns, Floats, Ints, Labels, Mask
+
+KINDS = ("compute", "communication", "copy")
+LABEL_COLUMNS = ("case", "kernel", "op", "device", "stream", "step", "kind", "shape", "work")
+
+# Numeric columns that mean the same for every vendor. Any other column is a vendor's counter.
+COMMON_COLUMNS: Mapping[str, str] = {
+    "grid_size": "threads in the whole launch",
+    "block_size": "threads in one block or workgroup",
+    "blocks": "blocks or workgroups launched",
+    "shared_bytes": "shared memory (LDS) of one block",
+    "scratch_bytes": "private (scratch) memory of one thread",
+    "registers": "vector registers of one thread",
+    "accum_registers": "accumulation registers of one thread",
+    "scalar_registers": "scalar registers of one wave",
+    "work_flops": "operations of the whole call, from shapes or as reported",
+    "work_bytes": "bytes that the whole call must move, from shapes or as reported",
+    "min_ns": "shortest launch of a summary row",
+    "median_ns": "median launch of a summary row",
+    "max_ns": "longest launch of a summary row",
+    "stddev_ns": "standard deviation of a summary row",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Launches:
+    """One row a launch, or one row for `count` launches where the source gives only a summary.
+
+    Unknown is NaN in numbers, "" in text and -1 in `call`.
+    """
+
+    launch: Ints  # the id that the source gives; not a row number, and not always unique
+    kernel: Labels
+    duration_ns: Floats  # of the whole row
+    start_ns: Floats  # from the start of the run
+    count: Floats
+    case: Labels  # `Case.id`
+    call: Ints  # shared by the launches of one call of a case or operator; unique within the run
+    op: Labels
+    shape: Labels  # the operator's inputs, as text
+    work: Labels  # the pipe and precision of `work_flops`, such as "matrix_bf16"
+    kind: Labels  # one of KINDS; unknown is settled from the kernel's name
+    device: Labels
+    stream: Labels
+    step: Labels
+    columns: Columns  # COMMON_COLUMNS and counters. A call's work stands on its longest launch alone.
+
+    @classmethod
+    def of(cls, kernel: Labels, duration_ns: Floats, **known: Any) -> Launches:
+        """Build the table from the fields that the source has."""
+        rows = len(kernel)
+        unknown = {
+            "launch": np.arange(rows),
+            "start_ns": np.full(rows, np.nan),
+            "count": np.ones(rows),
+            "call": np.full(rows, -1),
+            "columns": Columns(),
+            **{name: Labels.constant("", rows) for name in LABEL_COLUMNS},
+        }
+        return cls(**{**unknown, **known, "kernel": kernel, "duration_ns": duration_ns})
+
+    def __len__(self) -> int:
+        return len(self.launch)
+
+    def take(self, rows: Ints | Mask) -> Launches:
+        picked = np.flatnonzero(rows) if rows.dtype == bool else rows
+        return Launches(**{field.name: getattr(self, field.name).take(picked) for field in fields(self)})

@@ -1,0 +1,68 @@
+"""A run: one capture of one process, with its device and where it came from."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, TypeAlias
+
+from msgspec import Struct
+
+from .launches import Launches
+
+Cell: TypeAlias = str | int | float | bool | None
+Params: TypeAlias = dict[str, Cell]
+
+
+class Device(Struct, frozen=True):
+    """What the capture says of its hardware. `soc_params` fills in the rest."""
+
+    vendor: str | None = None
+    name: str | None = None
+    arch: str | None = None
+    pci_id: int | None = None
+    figures: dict[str, float] = {}  # named as in soc_params, such as compute_units
+    roofs: dict[str, float] = {}  # measured, per second: by memory level ("dram") or pipe ("matrix_bf16")
+
+
+class Provenance(Struct, frozen=True, omit_defaults=True):
+    """Known fields only: captures also hold host names, environments and tokens, which stay behind."""
+
+    date: str | None = None
+    command: str | None = None
+    commit: str | None = None
+    branch: str | None = None
+    rank: int | None = None
+    tools: dict[str, str] = {}
+
+
+class Case(Struct, frozen=True):
+    """Something that was asked for. One that failed or was skipped has no launches."""
+
+    id: str
+    name: str
+    params: Params = {}
+    status: Literal["ok", "failed", "skipped"] = "ok"
+    reason: str | None = None
+
+
+class SideTable(Struct, frozen=True):
+    """A vendor's own table. A column named `launch` ties its rows to launches."""
+
+    title: str
+    columns: list[str]
+    rows: list[list[Cell]]
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    name: str
+    source: str  # the tool that wrote the capture
+    device: Device
+    launches: Launches
+    cases: tuple[Case, ...] = ()
+    tables: dict[str, SideTable] = field(default_factory=dict)
+    provenance: Provenance = field(default_factory=Provenance)
+    warnings: tuple[str, ...] = ()
+    counter_units: dict[str, str] = field(default_factory=dict)
+    work_basis: Literal["shapes", "reported"] = "shapes"  # where `work_flops` and `work_bytes` come from
+    status: Literal["complete", "partial"] = "complete"
+    path: Path | None = None

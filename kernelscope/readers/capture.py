@@ -1,0 +1,49 @@
+"""What a reader hands back when it recognises files."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Protocol
+
+from ..errors import InputError
+from ..model import Run
+from .text import InputFile
+
+
+@dataclass(frozen=True)
+class Capture:
+    """The files of one process or rank, recognised but not yet parsed."""
+
+    path: Path  # the file or folder that stands for it; it gives the run its name
+    files: Sequence[Path]  # every file that it accounts for, poorer forms of the same capture included
+    read: Callable[[], Run]
+    name: str = ""
+
+    def open(self) -> Run:
+        run = self.read()
+        if not len(run.launches) and not run.cases:
+            raise InputError(f"{self.path}: holds no kernel launches. Check that the program ran a kernel.")
+        return replace(run, name=self.name or run.name, path=self.path)
+
+
+class Reader(Protocol):
+    """A module that knows one format."""
+
+    def find(self, files: Sequence[InputFile]) -> Iterable[Capture]:
+        """Recognise captures among these files by content. Never raises: faults wait for `Capture.read`."""
+
+
+def by_folder(files: Iterable[InputFile]) -> Iterator[list[InputFile]]:
+    folders: dict[Path, list[InputFile]] = {}
+    for file in files:
+        folders.setdefault(file.path.parent, []).append(file)
+    return iter(folders.values())
+
+
+def refusal(path: Path, files: Sequence[Path], cause: str) -> Capture:
+    """A capture that is recognised but cannot be read, such as one that must be exported first."""
+
+    def refuse() -> Run:
+        raise InputError(f"{path}: {cause}")
+
+    return Capture(path, files, refuse)

@@ -1,0 +1,135 @@
+"""Finds the captures in a file, a folder or a tree of folders."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from ..errors import InputError, listed
+from ..model import Run
+from . import run_folder
+from .amd import workload
+from .capture import Capture, Reader
+from .text import InputFile
+from .text.files import files_in
+
+# Richest first: a file that one reader accounts for is not offered to the next.
+READERS: tuple[Reader, ...] = (run_folder, workload)
+KNOWN_FORMATS = "kernelscope run folders and Omniperf or rocprofiler-compute workload folders"
+
+_MOST_FILES = 50_000
+_NEVER_CAPTURES = {"__pycache__", "node_modules", "site-packages"}
+_OTHER_SUFFIXES = {
+    ".py",
+    ".pyc",
+    ".so",
+    ".o",
+    ".c",
+    ".cpp",
+    ".cu",
+    ".h",
+    ".hpp",
+    ".md",
+    ".html",
+    ".png",
+    ".pdf",
+}
+_FORMAT_SUFFIXES = (".gz", ".csv", ".tsv", ".txt", ".log", ".json", ".trace", ".pt", ".db", ".sqlite")
+
+
+def read_runs(path: Path) -> list[Run]:
+    """Open every capture at a path. One that is broken is reported on the first run that opens."""
+    runs: list[Run] = []
+    faults: list[InputError] = []
+    for capture in find_captures(path):
+        try:
+            runs.append(capture.open())
+        except InputError as fault:
+            faults.append(fault)
+    if not runs:
+        raise faults[0]
+    runs[0] = replace(runs[0], warnings=(*runs[0].warnings, *(f"Left out {fault}" for fault in faults)))
+    return runs
+
+
+def find_captures(path: Path) -> list[Capture]:
+    """Recognise the captures at a path, named so that no two are alike. Raises where there is none."""
+    path = Path(os.path.normpath(path))
+    offered = _files_at(path)
+    remaining = [file for file in offered if _is_readable(file)]
+    captures: list[Capture] = []
+    for reader in READERS:
+        found = list(reader.find(remaining))
+        taken = {file for capture in found for file in capture.files}
+        remaining = [file for file in remaining if file.path not in taken]
+        captures += found
+    if not captures:
+        raise _nothing_found(path, offered)
+    captures.sort(key=lambda capture: (capture.path, capture.name))
+    names = _names(path, captures)
+    return [replace(capture, name=name) for capture, name in zip(captures, names, strict=True)]
+
+
+def _files_at(path: Path) -> list[InputFile]:
+    if os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on a folder that cannot be entered)
+        return [InputFile(path)]
+    if os.path.isdir(path):  # noqa: PTH112
+        return list(_walk(path))
+    if os.path.exists(path):  # noqa: PTH110
+        raise InputError(f"{path}: is not a regular file or a folder. Save the data to a file first.")
+    raise InputError(f"{path}: no such file or folder. Check the path.")
+
+
+def _walk(root: Path) -> Iterator[InputFile]:
+    seen = 0
+    for folder, subfolders, _ in os.walk(root):
+        subfolders[:] = sorted(name for name in subfolders if name[0] != "." and name not in _NEVER_CAPTURES)
+        files = [file for file in files_in(Path(folder)) if file.path.suffix not in _OTHER_SUFFIXES]
+        seen += len(files)
+        if seen > _MOST_FILES:
+            raise InputError(f"{root}: holds more than {_MOST_FILES:,} files. Name a folder nearer the captures.")
+        yield from files
+
+
+def _is_readable(file: InputFile) -> bool:
+    try:
+        return bool(file.head)
+    except InputError:
+        return False
+
+
+def _nothing_found(path: Path, files: Sequence[InputFile]) -> InputError:
+    if not files:
+        return InputError(f"{path}: the folder is empty, or holds no data files. Name a profiler's output folder.")
+    if len(files) == 1:
+        file = files[0]
+        if not file.head.strip(b"\xef\xbb\xbf \t\r\n"):
+            return file.fault("the file is empty. Check that the profiler finished, and repeat the capture.")
+        return file.fault(f"not a known profiler format, or cut off in its header. Supported: {KNOWN_FORMATS}.")
+    seen = listed((file.path.relative_to(path) for file in files), 3)
+    return InputError(f"{path}: no capture of a known format among {seen}. Supported: {KNOWN_FORMATS}.")
+
+
+def _names(root: Path, captures: Sequence[Capture]) -> list[str]:
+    """A lone capture is named after the path that was given; several after their places below it."""
+    if len(captures) == 1 and root.is_dir():
+        return [captures[0].name or root.resolve().name]
+    names = []
+    for capture in captures:
+        below = capture.path.relative_to(root).as_posix() if root in capture.path.parents else None
+        name = below or capture.path.resolve().name
+        while capture.path.is_file() and name.lower().endswith(_FORMAT_SUFFIXES) and Path(name).suffix:
+            name = name.rpartition(".")[0]
+        names.append(capture.name or name)
+    return distinct_names(names)
+
+
+def distinct_names(names: Sequence[str]) -> list[str]:
+    """Number the second and later uses of a name."""
+    uses: Counter[str] = Counter()
+    distinct = []
+    for name in names:
+        uses[name] += 1
+        distinct.append(name if uses[name] == 1 else f"{name} ({uses[name]})")
+    return distinct

@@ -1,0 +1,167 @@
+"""Reads kernelscope's own run folders."""
+
+import csv
+import io
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from ..errors import InputError, listed
+from ..model import Case, Launches, Params, Run, SideTable
+from ..model.launches import KINDS, LABEL_COLUMNS
+from ..model.run import Cell
+from ..output import from_text_cell
+from ..run_folder import (
+    CASE_COLUMNS,
+    CASES,
+    FIXED_COLUMNS,
+    FORMAT,
+    LAUNCHES,
+    MANIFEST,
+    TABLE_NAME,
+    TABLES,
+    Manifest,
+    TableEntry,
+)
+from .capture import Capture, by_folder
+from .text import InputFile, Table, find_header, read_table
+from .text.header import column_key
+
+_LAUNCH_COLUMNS = ("duration_ns", "launch", "kernel")
+
+
+class _Version(msgspec.Struct):
+    format: int
+
+
+def find(files: Sequence[InputFile]) -> Iterator[Capture]:
+    for neighbours in by_folder(files):
+        folder = neighbours[0].path.parent
+        if (folder / MANIFEST).is_file() and any(map(_is_part_of_run, neighbours)):
+            # raw/ and tables/ belong to the run, and must not turn up as captures of their own.
+            inside = (folder / "raw", folder / TABLES)
+            owned = [file.path for file in files if any(part in file.path.parents for part in inside)]
+            yield Capture(folder, [*owned, *(file.path for file in neighbours)], partial(read, folder))
+
+
+def _is_part_of_run(file: InputFile) -> bool:
+    if file.path.name == MANIFEST:
+        return b'"format"' in file.head and (b'"device"' in file.head or file.path.with_name(LAUNCHES).exists())
+    return find_header(file, *_LAUNCH_COLUMNS) is not None
+
+
+def read(folder: Path) -> Run:
+    manifest = _read_manifest(InputFile(folder / MANIFEST))
+    launches = _read_launches(_table(folder, LAUNCHES, _LAUNCH_COLUMNS, manifest.launches))
+    has_cases = manifest.cases or (folder / CASES).exists()
+    cases = _read_cases(_table(folder, CASES, CASE_COLUMNS, manifest.cases)) if has_cases else ()
+    if strays := set(launches.case.present()) - {case.id for case in cases}:
+        raise InputError(f"{folder / CASES}: lacks case {listed(sorted(strays))}, which {LAUNCHES} names. Restore it.")
+    warnings = manifest.warnings
+    if manifest.status != "complete":
+        warnings.append("This run was interrupted: it holds only what had finished.")
+    return Run(
+        name=manifest.name,
+        source=manifest.source,
+        device=manifest.device,
+        launches=launches,
+        cases=cases,
+        tables={name: _read_side_table(folder, name, entry) for name, entry in manifest.tables.items()},
+        provenance=manifest.provenance,
+        warnings=tuple(dict.fromkeys(warnings)),
+        counter_units=manifest.counter_units,
+        work_basis=manifest.work_basis,
+        status=manifest.status,
+    )
+
+
+def _read_manifest(file: InputFile) -> Manifest:
+    content = file.content().decode("utf-8-sig", "replace")
+    try:
+        version = msgspec.json.decode(content, type=_Version).format
+        if version > FORMAT:
+            raise file.fault(f"has format {version}, and this kernelscope reads up to {FORMAT}. Upgrade kernelscope.")
+        return msgspec.json.decode(content, type=Manifest)
+    except msgspec.DecodeError as error:
+        raise file.fault(f"is cut off or damaged ({error}). Restore it, or repeat the run.") from error
+
+
+def _table(folder: Path, name: str, required: Sequence[str], rows: int | None) -> Table:
+    file = InputFile(folder / name)
+    header = find_header(file, *required)
+    for other in () if header else file.siblings:
+        header = header or find_header(other, *required)
+    if header is None:
+        raise file.fault("is missing, empty or has lost its header. Restore it, or repeat the run.")
+    fixed = set(map(column_key, (*FIXED_COLUMNS, *CASE_COLUMNS)))
+    table = read_table(header, numeric=lambda column: column_key(column) not in fixed)
+    if rows is not None and len(table) < rows:
+        raise header.file.cut_off(f"{len(table):,} rows where {MANIFEST} records {rows:,}")
+    if table.ends_mid_line and header.delimiter == "," and rows is not None and _is_as_written(header.file):
+        raise header.file.cut_off("its last line has no ending")
+    return table
+
+
+def _is_as_written(file: InputFile) -> bool:
+    """Our own lines end in CRLF, so the last one must too; an editor's may not."""
+    return file.head.startswith(b"launch,case,call,") and b"\r\n" in file.head
+
+
+def _read_launches(table: Table) -> Launches:
+    text = {name: table.text(name).map(from_text_cell) for name in LABEL_COLUMNS}
+    if unknown := set(text["kind"].present()) - set(KINDS):
+        raise table.file.fault(f"'{min(unknown)}' is not a kind of launch. Use {listed(KINDS)}, or leave it empty.")
+    numbers = {name: table.numbers(name) for name in ("duration_ns", "count")}
+    for name, values in numbers.items():
+        if (values < 0).any():
+            raise table.fault(int(np.argmax(values < 0)), f"{name} is negative. Mend or empty the cell.")
+    fixed = set(map(table.find, FIXED_COLUMNS))
+    return Launches.of(
+        duration_ns=numbers["duration_ns"],
+        launch=table.integers("launch"),
+        call=table.integers("call"),
+        start_ns=table.numbers("start_ns"),
+        count=np.where(numbers["count"] > 0, numbers["count"], 1),
+        columns=table.columns({from_text_cell(name): name for name in table.names if name not in fixed}),
+        **text,
+    )
+
+
+def _read_cases(table: Table) -> tuple[Case, ...]:
+    cases = []
+    columns = [table.text(name).map(from_text_cell).tolist() for name in CASE_COLUMNS]
+    for row, (case, name, params, status, reason) in enumerate(zip(*columns, strict=True)):
+        try:
+            fields = {
+                "params": msgspec.json.decode(params or "{}", type=Params),
+                "status": status.lower() or "ok",
+            }
+            cases.append(msgspec.convert({"id": case, "name": name, "reason": reason or None, **fields}, Case))
+        except msgspec.DecodeError as error:
+            raise table.fault(row, f"not a valid case ({error}). Mend the row.") from error
+    return tuple(cases)
+
+
+def _read_side_table(folder: Path, name: str, entry: TableEntry) -> SideTable:
+    if not TABLE_NAME.fullmatch(name):
+        raise InputError(f"{folder / MANIFEST}: '{name}' cannot name a side table. Remove it from `tables`.")
+    file = InputFile(folder / TABLES / f"{name}.csv")
+    try:
+        header, *rows = filter(None, csv.reader(io.StringIO(file.content().decode("utf-8-sig"), newline="")))
+        columns = list(map(from_text_cell, header))
+        is_text = [column in entry.text_columns for column in columns]
+        cells = [[_cell(cell, text) for cell, text in zip(row, is_text, strict=True)] for row in rows]
+    except (ValueError, csv.Error) as error:
+        raise file.fault(f"is cut off or damaged ({error}). Restore it, or repeat the run.") from error
+    return SideTable(entry.title, columns, cells)
+
+
+def _cell(text: str, is_text: bool) -> Cell:
+    if not text:
+        return None
+    if is_text:
+        return from_text_cell(text)
+    return msgspec.json.decode(text.lower(), type=int | float | bool)  # type: ignore[no-any-return]

@@ -1,0 +1,43 @@
+"""Arrow columns to numpy. Arrow's own conversions import pandas, which costs more than most analyses."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ...model import Floats, Ints, Labels, Mask
+
+
+def floats(column: pa.ChunkedArray | pa.Array) -> Floats:
+    values: Floats = _values(pc.cast(column, pa.float64(), safe=False), np.float64, np.nan)
+    return values
+
+
+def integers(column: pa.ChunkedArray | pa.Array, missing: int = 0) -> Ints:
+    values: Ints = _values(pc.cast(column, pa.int64()), np.int64, missing)
+    return values
+
+
+def flags(column: pa.ChunkedArray | pa.Array) -> Mask:
+    return integers(column) > 0
+
+
+def labels(column: pa.ChunkedArray) -> Labels:
+    """Decode a binary column, dropping the blanks around each cell."""
+    coded = pc.dictionary_encode(column).combine_chunks()
+    names = [cell.decode("utf-8", "replace").strip() for cell in coded.dictionary.to_pylist()]
+    return Labels.of([*names, ""]).take(integers(coded.indices, missing=len(names)))
+
+
+def _values(column: pa.ChunkedArray | pa.Array, dtype: type, missing: float) -> Any:
+    array = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
+    if not len(array):
+        return np.empty(0, dtype)
+    validity, data = array.buffers()
+    rows = slice(array.offset, array.offset + len(array))
+    values: Any = np.frombuffer(data, dtype, count=rows.stop)[rows]
+    if not array.null_count:
+        return values
+    known = np.unpackbits(np.frombuffer(validity, np.uint8), bitorder="little")[rows]
+    return np.where(known, values, missing)

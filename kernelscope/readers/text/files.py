@@ -1,0 +1,92 @@
+"""An input file seen as UTF-8, whether it is stored plain, gzipped or as UTF-16."""
+
+from __future__ import annotations
+
+import codecs
+import gzip
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+
+from ...errors import InputError
+
+HEAD_BYTES = 1 << 19
+_GZIP_MAGIC = b"\x1f\x8b"
+_UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+
+
+class InputFile:
+    """Only ever read. What is learnt of it is kept, since every reader looks at every file."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def __str__(self) -> str:
+        return str(self.path)
+
+    @cached_property
+    def magic(self) -> bytes:
+        """The first bytes as stored."""
+        with self._reporting(), self.path.open("rb") as stream:
+            return stream.read(16)
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether the stored bytes are the content, so that a parser may read the file itself."""
+        return not self.magic.startswith((_GZIP_MAGIC, *_UTF16_MARKS))
+
+    @cached_property
+    def head(self) -> bytes:
+        """The start of the content, to recognise the format by. Damage further on shows only when read."""
+        with self._reporting(), self.path.open("rb") as stream:
+            stored = stream.read(HEAD_BYTES)
+            if stored.startswith(_GZIP_MAGIC):
+                stored = zlib.decompressobj(wbits=31).decompress(stored, HEAD_BYTES)
+        return _as_utf8(stored)
+
+    @cached_property
+    def lower_head(self) -> bytes:
+        return self.head.lower()
+
+    @cached_property
+    def siblings(self) -> list[InputFile]:
+        """The other files in this one's folder."""
+        return [file for file in files_in(self.path.parent) if file.path != self.path]
+
+    def content(self) -> bytes:
+        """The whole content; a UTF-8 byte order mark is left in place."""
+        with self._reporting():
+            stored = self.path.read_bytes()
+            return _as_utf8(gzip.decompress(stored) if stored.startswith(_GZIP_MAGIC) else stored)
+
+    def fault(self, cause: str) -> InputError:
+        return InputError(f"{self.path}: {cause}")
+
+    def cut_off(self, evidence: str) -> InputError:
+        return self.fault(f"the file is cut off ({evidence}). Copy it again, or repeat the capture.")
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        try:
+            yield
+        except EOFError as error:
+            raise self.cut_off("its gzip stream ends early") from error
+        except (zlib.error, gzip.BadGzipFile) as error:
+            raise self.fault(f"the gzip data is damaged ({error}). Copy the file again.") from error
+        except OSError as error:
+            raise self.fault(f"cannot be read ({error.strerror}). Check its permissions.") from error
+
+
+def files_in(folder: Path) -> list[InputFile]:
+    """The visible regular files directly in a folder, by name; none where it cannot be listed."""
+    try:
+        paths = sorted(folder.iterdir())
+        return [InputFile(path) for path in paths if not path.name.startswith(".") and path.is_file()]
+    except OSError:
+        return []
+
+
+def _as_utf8(stored: bytes) -> bytes:
+    return stored.decode("utf-16", "replace").encode() if stored.startswith(_UTF16_MARKS) else stored

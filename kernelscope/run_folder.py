@@ -1,0 +1,140 @@
+"""The layout of a run folder, and writing one. `readers.run_folder` reads it back."""
+
+import csv
+import json
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+from .errors import OutputError
+from .model import Device, Floats, Provenance, Run
+from .model.launches import COMMON_COLUMNS
+from .output import as_text_cell, new_folder
+
+FORMAT = 1
+MANIFEST = "run.json"
+LAUNCHES = "launches.csv"
+CASES = "cases.csv"
+TABLES = "tables"
+FIXED_COLUMNS = (
+    *(
+        "launch",
+        "case",
+        "call",
+        "kernel",
+        "op",
+        "device",
+        "stream",
+        "step",
+        "start_ns",
+        "duration_ns",
+        "count",
+    ),
+    *("kind", "shape", "work"),
+)
+CASE_COLUMNS = ("case", "name", "params", "status", "reason")
+TABLE_NAME = re.compile(r"\w[\w.-]*", re.ASCII)
+_ROWS_AT_ONCE = 5_000
+
+
+class TableEntry(msgspec.Struct):
+    title: str
+    text_columns: list[str] = []
+
+
+class Manifest(msgspec.Struct):
+    """The content of run.json."""
+
+    format: int
+    name: str = ""
+    source: str = "kernelscope"
+    status: Literal["complete", "partial"] = "complete"
+    device: Device = Device()
+    provenance: Provenance = Provenance()
+    work_basis: Literal["shapes", "reported"] = "shapes"
+    counter_units: dict[str, str] = {}
+    warnings: list[str] = []
+    tables: dict[str, TableEntry] = {}
+    # Row counts, by which a file cut off at a line's end is noticed.
+    launches: int | None = None
+    cases: int | None = None
+
+
+def write_run(run: Run, folder: Path, *, overwrite: bool = False) -> None:
+    """Write a run folder. `overwrite` replaces an earlier run folder, and never anything else."""
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        if not all((folder / name).is_file() for name in (MANIFEST, LAUNCHES)):
+            raise OutputError(f"{folder}: exists and is not a run folder. Choose another place.")
+        if not overwrite:
+            raise OutputError(f"{folder}: already holds a run. Choose another place.")
+    with new_folder(folder) as draft:
+        _write_launches(run, draft / LAUNCHES)
+        if run.cases:
+            rows = ([case.id, case.name, json.dumps(case.params), case.status, case.reason] for case in run.cases)
+            _write_csv(draft / CASES, CASE_COLUMNS, rows)
+        for name, table in run.tables.items():
+            if not TABLE_NAME.fullmatch(name):
+                raise OutputError(f"'{name}' cannot name a side table: use letters, digits and underscores.")
+            (draft / TABLES).mkdir(exist_ok=True)
+            _write_csv(draft / TABLES / f"{name}.csv", table.columns, table.rows)
+        (draft / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(_manifest(run))) + b"\n")
+
+
+def _manifest(run: Run) -> Manifest:
+    tables = {
+        name: TableEntry(
+            table.title,
+            [column for at, column in enumerate(table.columns) if any(isinstance(row[at], str) for row in table.rows)],
+        )
+        for name, table in run.tables.items()
+    }
+    return Manifest(
+        FORMAT,
+        name=run.name,
+        source=run.source,
+        status=run.status,
+        device=run.device,
+        provenance=run.provenance,
+        work_basis=run.work_basis,
+        counter_units=run.counter_units,
+        warnings=list(run.warnings),
+        tables=tables,
+        launches=len(run.launches),
+        cases=len(run.cases),
+    )
+
+
+def _write_launches(run: Run, path: Path) -> None:
+    launches = run.launches
+    common = [name for name in COMMON_COLUMNS if name in launches.columns]
+    names = [*common, *(name for name in launches.columns if name not in COMMON_COLUMNS)]
+    numeric = [launches.columns[name] for name in names]
+
+    def rows() -> Iterable[Sequence[object]]:
+        fixed = {name: getattr(launches, name).tolist() for name in FIXED_COLUMNS}
+        fixed["call"] = [None if call < 0 else call for call in fixed["call"]]
+        for name in ("start_ns", "duration_ns", "count"):
+            fixed[name] = _number_cells(getattr(launches, name))
+        for first in range(0, len(launches), _ROWS_AT_ONCE):
+            part = slice(first, first + _ROWS_AT_ONCE)
+            cells = [
+                *(column[part] for column in fixed.values()),
+                *(_number_cells(each[part]) for each in numeric),
+            ]
+            yield from zip(*cells, strict=True)
+
+    _write_csv(path, [*FIXED_COLUMNS, *names], rows())
+
+
+def _number_cells(values: Floats) -> list[float | None]:
+    return [None if value != value else int(value) if value.is_integer() else value for value in values.tolist()]
+
+
+def _write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    with path.open("w", newline="", encoding="utf-8") as stream:
+        writer = csv.writer(stream)
+        writer.writerow(map(as_text_cell, header))
+        writer.writerows([as_text_cell(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)

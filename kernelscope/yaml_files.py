@@ -1,0 +1,106 @@
+"""Loads YAML into typed models. A mistake is reported with its file, its place and the nearest valid name."""
+
+import re
+import types
+import typing
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+import msgspec
+import yaml
+
+from .errors import ConfigError, listed, suggestion
+
+Model = TypeVar("Model")
+_SafeLoader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+
+
+class Strict(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
+    """The base of every model that people write by hand."""
+
+
+class _Loader(_SafeLoader):  # type: ignore[misc]
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
+        seen = set()
+        for key, _ in node.value:
+            if isinstance(key.value, Hashable) and key.value != "<<":
+                if key.value in seen:
+                    raise yaml.MarkedYAMLError(problem=f"'{key.value}' is given twice", problem_mark=key.start_mark)
+                seen.add(key.value)
+        return super().construct_mapping(node, deep)
+
+
+# YAML 1.1 takes 1e9 for text.
+_Loader.add_implicit_resolver("tag:yaml.org,2002:float", re.compile(r"^[-+]?\d+\.?\d*[eE][-+]?\d+$"), "-+0123456789")
+
+
+def read_yaml(path: Path) -> Any:
+    try:
+        return yaml.load(path.read_bytes(), _Loader)
+    except OSError as error:
+        raise ConfigError(f"{path}: cannot be read ({error.strerror}). Check the path.") from error
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise ConfigError(f"{path}{line}: is not valid YAML ({error.problem}).") from error
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        raise ConfigError(f"{path}: is not valid YAML ({' '.join(str(error).split())[:100]}).") from error
+
+
+def load(path: Path, model: type[Model]) -> Model:
+    return validate(read_yaml(path), model, str(path))
+
+
+def validate(content: Any, model: type[Model], where: str) -> Model:
+    if content is None:
+        raise ConfigError(f"{where}: is empty.")
+    try:
+        return msgspec.convert(content, model)
+    except msgspec.ValidationError:
+        keys, cause = _first_mistake(content, model)
+        raise ConfigError(": ".join([where, *([" > ".join(keys)] if keys else []), cause])) from None
+
+
+@contextmanager
+def located(where: str) -> Iterator[None]:
+    """Say where a mistake found within the block stands."""
+    try:
+        yield
+    except ConfigError as error:
+        raise ConfigError(f"{where}: {error}") from error
+
+
+def _first_mistake(content: Any, model: Any) -> tuple[list[str], str]:
+    """Walk down to the fault, since msgspec's own path leaves out the keys of mappings."""
+    is_union = typing.get_origin(model) in (typing.Union, types.UnionType)
+    for option in typing.get_args(model) if is_union else (model,):
+        origin, arguments = typing.get_origin(option), typing.get_args(option)
+        children: list[tuple[str, Any, Any]] = []
+        if isinstance(content, dict) and origin is None and issubclass(option, msgspec.Struct):
+            fields = {field.encode_name: field.type for field in msgspec.structs.fields(option)}
+            for key in content:
+                if key not in fields:
+                    hint = suggestion(str(key), fields) or f" Valid: {listed(fields, 20)}."
+                    return [], f"unknown key '{key}'.{hint}"
+            children = [(key, value, fields[key]) for key, value in content.items()]
+        elif isinstance(content, dict) and origin is dict:
+            children = [(str(key), value, arguments[1]) for key, value in content.items()]
+        elif isinstance(content, list) and origin is list:
+            children = [(f"item {at + 1}", value, arguments[0]) for at, value in enumerate(content)]
+        elif origin is Literal:
+            valid = list(map(str, arguments))
+            return [], f"'{content}' is not valid.{suggestion(str(content), valid) or f' Use {listed(valid, 30)}.'}"
+        for key, value, expected in children:
+            if _complaint(value, expected):
+                keys, cause = _first_mistake(value, expected)
+                return [key, *keys], cause
+    return [], _complaint(content, model)
+
+
+def _complaint(content: Any, model: Any) -> str:
+    try:
+        msgspec.convert(content, model)
+    except msgspec.ValidationError as error:
+        return f"{str(error).replace('`', chr(39)).replace('Object missing', 'lacks the')}."
+    return ""

@@ -1,0 +1,1 @@
+"""Panel definitions: metrics, tables and verdict rules, as YAML."""

@@ -1,0 +1,1 @@
+"""Chip figures, as YAML."""

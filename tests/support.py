@@ -1,0 +1,44 @@
+"""What many tests share: the corpus, and programs that a user's machine may lack."""
+
+import csv
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+CORPUS = Path(os.environ.get("KERNELSCOPE_CORPUS") or ROOT.parent / "shared" / "corpus")
+
+
+def lacking(what):
+    """Skip on a user's machine; fail in CI, where nothing may be left out."""
+    if os.environ.get("CI") == "true":
+        pytest.fail(f"{what}, and CI=true allows no skipping")
+    pytest.skip(what)
+
+
+def in_corpus(item):
+    if not CORPUS.is_dir():
+        lacking("the corpus was not found (set KERNELSCOPE_CORPUS)")
+    return CORPUS / item
+
+
+def corpus_items(*patterns):
+    """Names to parametrise on. Without the corpus there is one, so that the test reports its absence."""
+    found = sorted({path.relative_to(CORPUS).as_posix() for each in patterns for path in CORPUS.glob(each)})
+    return found or [patterns[0]]
+
+
+def items_with(pattern):
+    """The corpus items that hold a file, as in `amd/*/sysinfo.csv`."""
+    return sorted({name.rpartition("/")[0] for name in corpus_items(pattern)})
+
+
+def expected(item, name="expected.csv"):
+    with (in_corpus(item) / name).open(newline="", encoding="utf-8") as stream:
+        return list(csv.DictReader(stream))
+
+
+def program(*names):
+    return next(filter(None, map(shutil.which, names)), None) or lacking(f"{names[0]} is not on PATH")
