@@ -3,6 +3,7 @@
 import csv
 import re
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from itertools import islice
 
 from ...errors import InputError
@@ -23,10 +24,14 @@ class Header:
 
     def find(self, *spellings: str) -> str | None:
         """The file's own spelling of the first of these columns that it has."""
-        by_key = {column_key(name): name for name in reversed(self.names)}
-        return next((by_key[key] for key in map(column_key, spellings) if key in by_key), None)
+        return next((self._by_key[key] for key in map(column_key, spellings) if key in self._by_key), None)
+
+    @cached_property
+    def _by_key(self) -> dict[str, str]:
+        return {column_key(name): name for name in reversed(self.names)}
 
 
+@lru_cache(maxsize=1 << 14)
 def column_key(name: str) -> str:
     """What remains of a column's name when letter case and spacing are ignored."""
     return re.sub(r"[\s_]+", "", name).lower()

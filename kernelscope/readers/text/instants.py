@@ -10,6 +10,8 @@ import numpy as np
 
 from ...model import Floats, Ints, Mask
 
+_COARSEST_NS = 10_000
+
 
 @dataclass(frozen=True, eq=False)
 class Instants:
@@ -26,7 +28,7 @@ class Instants:
         whole = np.zeros(len(numbers), np.int64)
         fraction = np.full(len(numbers), np.nan)
         for row, number in enumerate(numbers):
-            if number is not None:
+            if number is not None and not _is_rounded(number, unit_ns):
                 time = Decimal(number) * unit_ns
                 whole[row] = int(time)
                 fraction[row] = time - int(time)
@@ -41,3 +43,8 @@ class Instants:
     def since_first(self) -> Floats:
         known = self.whole_ns[~np.isnan(self.fraction_ns)]
         return (self.whole_ns - (known.min() if len(known) else 0)) + self.fraction_ns
+
+
+def _is_rounded(number: str, unit_ns: int) -> bool:
+    """A spreadsheet saves 8.1097E+14. The difference of two such times is noise, whether zero or huge."""
+    return "e" in number.lower() and 10.0 ** min(int(Decimal(number).as_tuple().exponent), 30) * unit_ns > _COARSEST_NS

@@ -98,7 +98,7 @@ def _parse(header: Header, body: pa.Buffer, names: Sequence[str], numeric: Seque
         return arrow_csv.read_csv(
             pa.BufferReader(body),
             arrow_csv.ReadOptions(column_names=list(map(str, range(len(header.names)))), block_size=_BLOCK_BYTES),
-            arrow_csv.ParseOptions(header.delimiter, newlines_in_values=True, invalid_row_handler=on_odd_row),
+            arrow_csv.ParseOptions(delimiter=header.delimiter, newlines_in_values=True, invalid_row_handler=on_odd_row),
             arrow_csv.ConvertOptions(column_types=types, include_columns=list(types), null_values=MISSING_WORDS),
         )
     except pa.ArrowInvalid as error:

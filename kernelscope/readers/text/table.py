@@ -62,6 +62,13 @@ class Table:
         found = (name if name in self._columns else self._by_key.get(column_key(name)) for name in spellings)
         return next(filter(None, found), None)
 
+    def is_text(self, name: str) -> bool:
+        """Whether a column holds words and no number at all."""
+        if pa.types.is_floating(self._columns[name].type):
+            return False
+        cells = [cell for cell in self.text(name).present() if not NumberStyle.is_missing(cell)]
+        return bool(cells) and all(self.style.plain(cell) is None for cell in cells)
+
     def text(self, *spellings: str) -> Labels:
         """The cells as text; all unknown where the column is absent."""
         name = self.find(*spellings)
