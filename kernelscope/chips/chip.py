@@ -1,0 +1,37 @@
+"""A device as analysis sees it: what the capture says, completed from `soc_params`."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+LEVELS = ("dram", "llc", "l2", "l1", "shared")
+_PRECISIONS = ("fp64", "fp32", "tf32", "fp16", "bf16", "fp8", "fp6", "fp4", "int64", "int32", "int8", "int4")
+ROOF_KEYS = (*LEVELS, *(f"{pipe}_{precision}" for pipe in ("vector", "matrix") for precision in _PRECISIONS))
+PEAK = "peak_"  # a capture gives its own peak as the figure `peak_<roof key>`
+CAPTURE = "capture"
+
+
+@dataclass(frozen=True)
+class Roof:
+    key: str  # a memory level, or a pipe such as matrix_bf16
+    per_second: float
+    basis: Literal["measured", "derived", "published"]
+    source: str
+    doubt: str | None = None
+
+
+@dataclass(frozen=True)
+class Chip:
+    vendor: str | None = None
+    name: str | None = None
+    arch: str | None = None
+    known: bool = False
+    figures: dict[str, float] = field(default_factory=dict)
+    sources: dict[str, str] = field(default_factory=dict)  # of each figure
+    measured: dict[str, Roof] = field(default_factory=dict)
+    peaks: dict[str, Roof] = field(default_factory=dict)  # the capture's own where it has them
+    warnings: tuple[str, ...] = ()
+    published: dict[str, Roof] = field(default_factory=dict)  # the data sheet's, where they hold for this device
+
+    def roofs(self, prefer: Literal["measured", "published"] = "measured") -> dict[str, Roof]:
+        """The preferred roofs, falling back roof by roof to the peaks."""
+        return self.peaks | (self.measured if prefer == "measured" else self.published)

@@ -1,0 +1,73 @@
+"""Works out a device's figures from those that the capture reports and those of its entry."""
+
+from collections.abc import Collection, Mapping
+from math import isfinite
+
+from ..errors import ConfigError
+from ..formula import Formula, Missing, Value, parse
+from .chip import CAPTURE
+from .schema import Entry, Fact
+
+
+class Figures:
+    """A reported figure wins. The entry's may be formulas over the others."""
+
+    def __init__(self, facts: Mapping[str, Fact], reported: Mapping[str, float] | None = None) -> None:
+        self._facts = facts
+        self._pending: list[str] = []
+        self.reported = dict(reported or {})
+        self.values = dict(self.reported)
+        for name in facts:
+            self._lookup(name)
+
+    def evaluate(self, formula: Formula) -> float | None:
+        """Counts, clocks and rates are positive, so anything else is no answer."""
+        value = formula.evaluate(self._lookup)
+        return float(value) if not isinstance(value, Missing) and value > 0 else None
+
+    def source(self, name: str) -> str:
+        return CAPTURE if name in self.reported else self._facts[name].source
+
+    def doubt(self, formula: Formula) -> str | None:
+        taken = [name for name in formula.names if name in self._facts and name not in self.reported]
+        return "; ".join(f"{name}: {self._facts[name].doubt}" for name in taken if self._facts[name].doubt) or None
+
+    def _lookup(self, name: str) -> Value:
+        if name not in self.values and name in self._facts:
+            if name in self._pending:
+                raise ConfigError(f"the figure '{name}' depends on itself. Give it a number.")
+            self._pending.append(name)
+            value = self.evaluate(self._facts[name].formula)
+            self._pending.pop()
+            if value is not None:
+                self.values[name] = value
+        return self.values.get(name, Missing())
+
+
+def usable(numbers: Mapping[str, float]) -> dict[str, float]:
+    """Tools write 0 for a clock or a roof that they could not read."""
+    return {name: float(value) for name, value in numbers.items() if isfinite(value) and value > 0}
+
+
+def corrected(entry: Entry, reported: Mapping[str, float], fixed: Collection[str]) -> tuple[Figures, list[str]]:
+    """The figures, less what contradicts the entry or is `fixed` by the user, and a warning for each contradiction."""
+    figures = Figures(entry.figures, _without(reported, fixed))
+    warnings = []
+    for correction in entry.corrections:
+        if not figures.evaluate(parse(correction.when)):
+            continue
+        before, figures = figures.reported, Figures(entry.figures, _without(figures.reported, correction.drop))
+        changes = [
+            f"{name} {figures.values[name]:.10g} (not {before[name]:.10g})"
+            for name in correction.drop
+            if name in before and figures.values.get(name, before[name]) != before[name]
+        ]
+        if changes and correction.because:
+            warnings.append(
+                f"The capture misdescribes its {entry.name}: {correction.because}. Using {', '.join(changes)}."
+            )
+    return figures, warnings
+
+
+def _without(figures: Mapping[str, float], names: Collection[str]) -> dict[str, float]:
+    return {name: value for name, value in figures.items() if name not in names}

@@ -1,0 +1,65 @@
+"""Turns what a capture says of its device into a Chip."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from ..model import Device
+from ..yaml_files import located
+from .catalog import named
+from .chip import CAPTURE, LEVELS, Chip, Roof
+from .figures import Figures, corrected, usable
+from .matching import match, plain_arch
+from .peaks import peaks_of
+from .schema import Entry
+from .user_file import is_file, read_user_file
+
+
+def identify(device: Device, soc: str | None = None) -> Chip:
+    """`soc` is a chip's name or the path of a chip file. Raises ConfigError if it is neither."""
+    reported = usable(device.figures)
+    entry = match(device, reported)
+    fixed: set[str] = set()
+    if soc and is_file(soc):
+        entry, fixed = read_user_file(Path(soc), entry, device.name)
+    elif soc:
+        with located("--soc"):
+            entry = named(soc)
+
+    figures, warnings = corrected(entry, reported, fixed)
+    peaks, published = peaks_of(entry, figures, fixed)
+    measured = {key: Roof(key, value, "measured", CAPTURE) for key, value in usable(device.roofs).items()}
+    warnings += _cautions(device, entry, figures)
+    if not entry.is_chip:
+        warnings += _lacking(device, peaks | measured)
+    return Chip(
+        vendor=device.vendor or entry.vendor,
+        name=entry.name if entry.is_chip else device.name or None,
+        arch=plain_arch(device) or next(iter(entry.arch_names), None),
+        known=entry.is_chip,
+        figures=figures.values,
+        sources={name: figures.source(name) for name in figures.values},
+        measured=measured,
+        peaks=peaks,
+        warnings=tuple(warnings),
+        published=published,
+    )
+
+
+def _cautions(device: Device, entry: Entry, figures: Figures) -> Iterator[str]:
+    arch = plain_arch(device)
+    if arch and entry.arch_names and arch not in entry.arch_names:
+        yield f"{entry.name} is a {entry.arch_names[0]}, but the capture ran on a {arch}: its roofs may not apply."
+    # Traces never give a clock. Only a capture that describes its device in detail is expected to.
+    is_detailed = device.pci_id is not None or "l2_channels" in device.figures
+    if is_detailed and "clock_mhz" in figures.values and "clock_mhz" not in usable(device.figures):
+        yield f"The capture gives no clock. Using the {entry.name}'s {figures.values['clock_mhz']:g} MHz."
+
+
+def _lacking(device: Device, roofs: Mapping[str, Roof]) -> Iterator[str]:
+    has_compute = any(key not in LEVELS for key in roofs)
+    if (has_compute and "dram" in roofs) or (roofs and device.vendor == "cpu"):
+        return
+    what = "no roofs" if not roofs else "no memory roof" if has_compute else "no compute roofs"
+    label = device.name or device.arch
+    cause = f"'{label[:80]}' does not identify a known chip" if label else "The capture does not name its chip"
+    yield f"{cause}, so there {'is' if has_compute else 'are'} {what}. Give --soc a chip's name or a chip file."

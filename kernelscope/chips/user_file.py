@@ -1,0 +1,39 @@
+"""A chip file of the user's, laid over the entry that it inherits or else the one that the capture matches."""
+
+from pathlib import Path
+
+from ..errors import ConfigError
+from ..formula import parse
+from ..yaml_files import load, located
+from .catalog import figure_names, named
+from .figures import Figures
+from .schema import Entry, Sources, UserFile, refuse_unknown
+
+
+def is_file(soc: str) -> bool:
+    path = Path(soc)
+    return path.suffix.lower() in (".yaml", ".yml") or (len(path.parts) > 1 and " / " not in soc)
+
+
+def read_user_file(path: Path, matched: Entry, device_name: str | None) -> tuple[Entry, set[str]]:
+    """The entry, and the names of the figures and roofs that the file gives."""
+    text = load(path, UserFile)
+    with located(str(path)):
+        parent = named(text.inherits, architectures=True) if text.inherits else matched
+        name = text.name or (parent.name if parent.is_chip else device_name) or path.stem
+        entry = parent.extended(text, name, parent.vendor, True, Sources(text.sources, default=path.name))
+        formulas = [
+            *(entry.figures[key].formula for key in text.figures),
+            *(entry.published[key].formula for key in text.published),
+            *(entry.roofs[key] for key in text.roofs if key in entry.roofs),
+            *(parse(correction.when) for correction in text.corrections),
+        ]
+        used = [name for formula in formulas for name in formula.names]
+        # A figure that nothing reads is a misspelling; one that the file's own formulas read is a helper.
+        refuse_unknown(text.figures, sorted(figure_names().union(used)), "figure")
+        refuse_unknown(used, sorted(figure_names().union(text.figures)), "figure")
+        figures = Figures(entry.figures)
+        for formula in formulas:
+            if not formula.names and figures.evaluate(formula) is None:
+                raise ConfigError(f"{formula.text} is not a positive number.")
+    return entry, {*text.figures, *text.roofs, *text.published}
