@@ -1,5 +1,7 @@
 """The shape of chip files, and the checked entries that they become."""
 
+# ruff: noqa: RUF012  (msgspec copies empty defaults)
+
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TypeAlias
@@ -12,7 +14,7 @@ from .chip import ROOF_KEYS
 _Cited: TypeAlias = float | str | list[float | str]  # a value, or [value, source], or [value, source, doubt]
 
 
-class Correction(Strict):
+class Correction(Strict, frozen=True):
     """When the test holds, these figures of the capture give way to the entry's."""
 
     when: str
@@ -20,7 +22,7 @@ class Correction(Strict):
     because: str | None = None  # without a reason there is no warning
 
 
-class EntryText(Strict):
+class EntryText(Strict, frozen=True):
     inherits: str | None = None
     names: list[str] = []
     ids: list[int] = []
@@ -33,7 +35,7 @@ class EntryText(Strict):
     published: dict[str, _Cited] = {}
 
 
-class VendorFile(Strict):
+class VendorFile(Strict, frozen=True):
     vendor: str
     sources: dict[str, str]
     reported: list[str] = []  # figures that only captures give
@@ -41,7 +43,7 @@ class VendorFile(Strict):
     chips: dict[str, EntryText] = {}
 
 
-class UserFile(EntryText):
+class UserFile(EntryText, frozen=True):
     name: str | None = None
     sources: dict[str, str] = {}
 
