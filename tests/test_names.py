@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from kernelscope.names import demangle, readable, short_names
 from tests.support import in_corpus
 
+NAME_COLUMNS = ("kernel", "kernel_name", "Kernel_Name", "name")
 TENSILE = "Cijk_Alik_Bljk_HHS_BH_UserArgs_MT64x32x16_MI16x16x1_SN_LDSB0_GRVWA{}_ISA942_WG32_8_1"
 MULTIPLY = "at::native::BinaryFunctor<c10::Half, c10::Half, c10::Half, at::native::binary_internal::MulFunctor<float> >"
 LAMBDA = "at::native::erf_kernel_cuda(at::TensorIteratorBase&)::{lambda()#2}::operator()() const::{lambda(double)#1}"
@@ -34,6 +35,10 @@ def elementwise(operation):
         (elementwise("at::native::FillFunctor<float>"), "vectorized_elementwise_kernel<FillFunctor<float>>"),
         (elementwise(MULTIPLY), "vectorized_elementwise_kernel<MulFunctor, Half>"),
         (elementwise(LAMBDA), "vectorized_elementwise_kernel<erf<double>>"),
+        (
+            "aclnnUpsampleNearest2d_UpsampleNearest3dAiCore_UpsampleNearest3d",
+            "aclnnUpsampleNearest2d_UpsampleNearest3d",
+        ),
         (TENSILE.format(4), "Cijk_Alik_Bljk_HHS_BH_MT64x32x16"),
     ],
 )
@@ -98,6 +103,6 @@ def test_the_names_of_real_kernels_stay_distinct():
     names = set()
     for path in in_corpus("").rglob("expected*.csv"):
         with path.open(errors="replace") as file:
-            names.update(name for row in csv.DictReader(file) if (name := row.get("kernel") or row.get("name")))
+            names.update(text for row in csv.DictReader(file) for key, text in row.items() if key in NAME_COLUMNS)
     assert len(names) > 100
     check(sorted(names))

@@ -27,6 +27,7 @@ _SCALAR_WORDS = frozenset(["void", "const", "true", "false", "unsigned", "signed
 # Generated GEMM names list every tuning parameter. The tile is the last that most readers want.
 _UP_TO_TILE = re.compile(r"(?:Custom_)?Cijk_\w+?_MT\d+x\d+x\d+|\w+?_(?:tilesize|bt)\d+x\d+x\d+")
 _FILLER = re.compile(r"_UserArgs|_implicit_gemm|_nhwckrsc|_tensorop|_optimized|_forwardCompat|(?<=_)tilesize")
+_API_AND_OPERATOR = re.compile(r"(aclnn[^_]+)_[^_]+(_[^_]+)")  # the middle part repeats the last
 
 
 class Short(NamedTuple):
@@ -73,6 +74,8 @@ def _qualified(signature: Signature) -> str:
 def _fitted(name: str) -> str:
     if len(name) <= WIDTH:
         return name
+    if parts := _API_AND_OPERATOR.fullmatch(name):
+        name = parts[1] + parts[2]
     tile = _UP_TO_TILE.match(name)
     return cut(_FILLER.sub("", tile[0] if tile else name), WIDTH)
 
