@@ -1,0 +1,123 @@
+"""Measures real PyTorch kernels on this machine's CPU, and the roofs to judge them by."""
+
+from collections.abc import Callable, Iterator, Sequence
+from datetime import datetime, timezone
+from importlib import import_module
+from platform import python_version
+from statistics import fmean, median
+
+from kernelscope.errors import CollectionError, counted
+from kernelscope.model import Device, Provenance, Run
+
+from . import operators, roofs
+from .host import Host, describe_host, git_state
+from .operators import Benchmark
+from .record import cases_of, launches_of
+from .roofs import MIB, Measured
+from .worker.job import Budget
+
+# Sizes are the same on every machine, so that runs can be compared. Only kernels far on the compute side stay warm.
+CASES = (
+    operators.matmul(1024, 1024, 1024, cold=False),
+    operators.matmul(256, 256, 256),
+    operators.matmul(64, 64, 64),
+    operators.matmul(1, 2048, 2048),
+    operators.matmul(512, 512, 512, "float64", cold=False),
+    operators.attention(8, 512, 64, cold=False),
+    operators.add(1 << 22),
+    operators.add(256),
+    operators.copy(1 << 22),
+    operators.softmax(4096, 1024),
+    operators.layer_norm(2048, 1024),
+    operators.index_select(32768, 128, 16384),
+)
+_FULL = Budget(rounds=4, warm_up_s=0.01, sample_s=0.1, min_samples=2, max_samples=100)
+_QUICK = Budget(rounds=1, warm_up_s=0.002, sample_s=0.02, min_samples=3, max_samples=20)
+_UNSTEADY = 1.5  # a mean this far above the fastest tenth shows calls that were interrupted
+
+
+def measure(progress: Callable[[int, int, str], None] | None = None, *, quick: bool = False) -> Run:
+    """Time the demo's cases. `progress` gets (done, total, what); `quick` takes too few samples to rely on."""
+    _require_torch()
+    from .worker import runner
+
+    host, date = describe_host(), datetime.now(timezone.utc).isoformat(timespec="seconds")
+    threads, ring_bytes = min(host.cores, runner.default_threads()), roofs.ring_size(host)
+    benchmarks = [*CASES, *roofs.probes(threads, ring_bytes, quick=quick), roofs.LAUNCH_PROBE]
+    budget = _QUICK if quick else _FULL
+    turns = budget.rounds * len(benchmarks)
+    report = progress or (lambda done, total, what: None)
+
+    timings = runner.time_jobs(
+        [each.job for each in benchmarks],
+        budget,
+        threads=threads,
+        ring_bytes=ring_bytes,
+        on_turn=lambda done, at: report(done, turns, _caption(benchmarks[at], is_case=at < len(CASES))),
+    )
+    report(turns, turns, "done")
+    measured = [Measured(*pair) for pair in zip(benchmarks, timings, strict=True)]
+    cases, probes = measured[: len(CASES)], measured[len(CASES) :]
+    if all(each.timing.failure for each in cases):
+        raise CollectionError(f"No kernel could be run: {cases[0].timing.failure}. Check free memory and PyTorch.")
+
+    commit, branch = git_state()
+    tools = {"torch": runner.torch_version(), "python": python_version()}
+    return Run(
+        name="demo",
+        source="kernelscope",
+        device=Device(
+            vendor="cpu",
+            name=host.cpu_name,
+            arch=host.arch,
+            figures=_figures(host, threads, launch_durations=timings[-1].durations),
+            roofs=roofs.best_roofs(measured, ring_bytes),
+        ),
+        launches=launches_of(cases, "cpu"),
+        cases=cases_of(cases),
+        provenance=Provenance(date=date, command="kernelscope demo", commit=commit, branch=branch, tools=tools),
+        warnings=tuple(_warnings(cases, probes, host, ring_bytes)),
+    )
+
+
+def _require_torch() -> None:
+    try:
+        import_module("torch")
+    except (ImportError, OSError) as error:
+        absent = isinstance(error, ModuleNotFoundError) and error.name == "torch"
+        cause = "is not installed" if absent else f"does not load ({error})"
+        raise CollectionError(
+            f'Measuring kernels needs PyTorch, which {cause}. Run `pip install ".[torch]"` in a clone of kernelscope, '
+            "or install your vendor's build of PyTorch."
+        ) from error
+
+
+def _caption(benchmark: Benchmark, *, is_case: bool) -> str:
+    return f"{benchmark.name} {benchmark.shape}" if is_case else f"roofs: {benchmark.name}"
+
+
+def _figures(host: Host, threads: int, launch_durations: Sequence[int]) -> dict[str, float]:
+    last_level = max(host.caches, default=0)
+    figures = {
+        "compute_units": threads,
+        "launch_ns": median(launch_durations) if launch_durations else None,
+        "l2_size": host.caches.get(2),
+        "llc_size": host.caches[last_level] if last_level > 2 else None,
+    }
+    return {name: float(value) for name, value in figures.items() if value}
+
+
+def _warnings(cases: Sequence[Measured], probes: Sequence[Measured], host: Host, ring_bytes: int) -> Iterator[str]:
+    if ring_bytes < 2 * host.cache_bytes:
+        yield (
+            f"Operands rotated through only {ring_bytes / MIB:,.0f} MiB against {host.cache_bytes / MIB:,.0f} MiB "
+            "of cache, so the memory roof may include cache hits."
+        )
+    if failures := [each.timing.failure for each in probes if each.timing.failure]:
+        yield f"The roofs may be too low: {counted(len(failures), 'calibration kernel')} failed ({failures[0]})."
+    samples = (each.timing.durations for each in cases)
+    if unsteady := sum(fmean(each) > _UNSTEADY * sorted(each)[len(each) // 10] for each in samples if each):
+        yield (
+            f"Timings were unsteady in {unsteady} of {len(cases)} cases, which lowers their share of the roof. "
+            "Measure again when the machine is idle."
+        )

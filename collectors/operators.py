@@ -1,0 +1,95 @@
+"""The built-in operators: for given sizes, the job to time and the work that it does."""
+
+from dataclasses import dataclass
+
+from kernelscope import shapes
+from kernelscope.model import Params
+from kernelscope.shapes import Tensor, Work
+
+from .worker.job import Job, Operand
+
+
+@dataclass(frozen=True)
+class Benchmark:
+    op: str
+    params: Params
+    job: Job
+    work: Work
+    kind: str = "compute"
+
+    @property
+    def name(self) -> str:
+        return self.job.call
+
+    @property
+    def id(self) -> str:
+        return f"{self.name}[{','.join(f'{key}={value}' for key, value in self.params.items())}]"
+
+    @property
+    def shape(self) -> str:
+        return shapes.describe(map(_tensor, self.job.inputs))
+
+
+def matmul(m: int, n: int, k: int, dtype: str = "float32", *, cold: bool = True) -> Benchmark:
+    a, b, out = (Operand(dims, dtype) for dims in ((m, k), (k, n), (m, n)))
+    work = shapes.matmul(_tensor(a), _tensor(b))
+    return Benchmark("aten::mm", {"m": m, "n": n, "k": k, "dtype": dtype}, Job("matmul", (a, b), out, cold), work)
+
+
+def add(n: int, dtype: str = "float32", *, cold: bool = True) -> Benchmark:
+    x = Operand((n,), dtype)
+    work = shapes.elementwise([_tensor(x), _tensor(x)])
+    return Benchmark("aten::add", {"n": n, "dtype": dtype}, Job("add", (x, x), x, cold), work)
+
+
+def copy(n: int, dtype: str = "float32") -> Benchmark:
+    x = Operand((n,), dtype)
+    return Benchmark("aten::copy_", {"n": n, "dtype": dtype}, Job("copy", (x,), x), shapes.copy(_tensor(x)), "copy")
+
+
+def fill(n: int, dtype: str = "float32") -> Benchmark:
+    x = Operand((n,), dtype)
+    return Benchmark("aten::fill_", {"n": n, "dtype": dtype}, Job("fill", (), x), shapes.fill(_tensor(x)))
+
+
+def negate(n: int, dtype: str = "float32") -> Benchmark:
+    """In place, so a CPU need not fetch the lines of a separate output before writing them."""
+    x = Operand((n,), dtype)
+    return Benchmark("aten::neg_", {"n": n, "dtype": dtype}, Job("negate", (), x), shapes.elementwise([_tensor(x)]))
+
+
+def total(n: int, dtype: str = "float32") -> Benchmark:
+    x = Operand((n,), dtype)
+    job = Job("sum", (x,), Operand((), dtype))
+    return Benchmark("aten::sum", {"n": n, "dtype": dtype}, job, shapes.reduction(_tensor(x)))
+
+
+def softmax(rows: int, cols: int, dtype: str = "float32") -> Benchmark:
+    x = Operand((rows, cols), dtype)
+    params: Params = {"rows": rows, "cols": cols, "dtype": dtype}
+    return Benchmark("aten::softmax", params, Job("softmax", (x,), x), shapes.softmax(_tensor(x)))
+
+
+def layer_norm(rows: int, cols: int, dtype: str = "float32") -> Benchmark:
+    x, row = Operand((rows, cols), dtype), Operand((cols,), dtype)
+    params: Params = {"rows": rows, "cols": cols, "dtype": dtype}
+    work = shapes.normalization(_tensor(x), _tensor(row), _tensor(row))
+    return Benchmark("aten::layer_norm", params, Job("layer_norm", (x, row, row), None), work)
+
+
+def index_select(rows: int, cols: int, picks: int, dtype: str = "float32") -> Benchmark:
+    table, chosen = Operand((rows, cols), dtype), Operand((picks,), "int64", indexes=rows)
+    params: Params = {"rows": rows, "cols": cols, "picks": picks, "dtype": dtype}
+    job = Job("index_select", (table, chosen), Operand((picks, cols), dtype))
+    return Benchmark("aten::index_select", params, job, shapes.gather(_tensor(table), _tensor(chosen)))
+
+
+def attention(heads: int, seq: int, dim: int, dtype: str = "float32", *, cold: bool = True) -> Benchmark:
+    x = Operand((1, heads, seq, dim), dtype)
+    params: Params = {"heads": heads, "seq": seq, "dim": dim, "dtype": dtype}
+    work = shapes.attention(_tensor(x), _tensor(x), _tensor(x))
+    return Benchmark("aten::scaled_dot_product_attention", params, Job("attention", (x, x, x), None, cold), work)
+
+
+def _tensor(operand: Operand) -> Tensor:
+    return Tensor(operand.dims, shapes.canonical_dtype(operand.dtype))

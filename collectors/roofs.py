@@ -1,0 +1,73 @@
+"""A CPU's roofs: the best rates that any timed kernel reached."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from math import ceil
+from statistics import fmean
+
+from . import operators
+from .host import Host
+from .operators import Benchmark
+from .worker.job import Timing
+
+MIB = 1 << 20
+_RING_PER_CACHE = 4
+_SMALLEST_RING, _USUAL_RING, _LARGEST_RING = 128 * MIB, 256 * MIB, 1024 * MIB
+
+LAUNCH_PROBE = operators.add(1, cold=False)
+
+
+@dataclass(frozen=True)
+class Measured:
+    benchmark: Benchmark
+    timing: Timing
+
+
+def ring_size(host: Host) -> int:
+    """The bytes that operands rotate through: several times the caches, as far as memory allows."""
+    wanted = _RING_PER_CACHE * host.cache_bytes if host.cache_bytes else _USUAL_RING
+    size = min(max(wanted, _SMALLEST_RING), _LARGEST_RING)
+    # Inputs, outputs and kept results take a ring each, and torch needs room too.
+    return size if host.free_bytes is None else min(size, host.free_bytes // 6)
+
+
+def probes(threads: int, ring_bytes: int, *, quick: bool = False) -> list[Benchmark]:
+    """Kernels that come close to a roof. Which stream or matrix size does best differs between machines."""
+    n = max(ring_bytes // 16, 1)  # a quarter of the ring, in float32
+    streams = [stream(n) for stream in (operators.total, operators.fill, operators.negate, operators.copy)]
+    single, double = ([768], [384]) if quick else ([512, 1536], [384, 1024])
+    if threads >= 8 and not quick:
+        single, double = [*single, 4096], [*double, 3072]
+    return [
+        *streams,
+        *(operators.matmul(size, size, size, cold=False) for size in single),
+        *(operators.matmul(size, size, size, "float64", cold=False) for size in double),
+    ]
+
+
+def best_roofs(measured: Iterable[Measured], ring_bytes: int) -> dict[str, float]:
+    """Per second, by memory level and pipe. Given the cases as well as the probes, no case can pass a roof."""
+    roofs: dict[str, float] = {}
+
+    def offer(name: str, amount: float, duration_ns: float) -> None:
+        if duration_ns > 0:
+            roofs[name] = max(roofs.get(name, 0), amount / duration_ns * 1e9)
+
+    for each in measured:
+        work, timing = each.benchmark.work, each.timing
+        if not timing.samples:
+            continue
+        if work.flops and work.pipe:
+            # On a CPU, matrix products run on the vector units.
+            offer(work.pipe.replace("matrix_", "vector_"), work.flops, _fastest(timing))
+        if work.bytes and each.benchmark.job.cold:
+            # Until a turn has filled the cache with its own traffic, writes return without having reached memory.
+            offer("dram", work.bytes, _fastest(timing, skipped=ceil(ring_bytes / 2 / work.bytes)))
+    return roofs
+
+
+def _fastest(timing: Timing, skipped: int = 0) -> float:
+    """The shortest call, leaving out the first few of each turn, or the mean of all calls if that is shorter."""
+    settled = [duration for turn in timing.turns for _, duration in turn[skipped:]]
+    # A zero comes from a coarse clock.
+    return min((duration for duration in (*settled, fmean(timing.durations)) if duration > 0), default=0)

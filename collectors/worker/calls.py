@@ -1,0 +1,22 @@
+"""The torch call behind each built-in operator. It takes the job's inputs, then its output if it has one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import torch
+from torch.nn import functional
+
+CALLS: dict[str, Callable[..., torch.Tensor]] = {
+    "matmul": lambda a, b, out: torch.mm(a, b, out=out),
+    "add": lambda a, b, out: torch.add(a, b, out=out),
+    "copy": lambda x, out: out.copy_(x),
+    "fill": lambda out: out.fill_(1),
+    "negate": lambda out: out.neg_(),
+    "sum": lambda x, out: torch.sum(x, dim=tuple(range(x.dim())), out=out),
+    "softmax": lambda x, out: torch.softmax(x, -1, out=out),
+    "index_select": lambda table, rows, out: torch.index_select(table, 0, rows, out=out),
+    # These two have no kernel that writes to a given tensor.
+    "layer_norm": lambda x, weight, bias: functional.layer_norm(x, weight.shape, weight, bias),
+    "attention": functional.scaled_dot_product_attention,
+}

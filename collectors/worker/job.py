@@ -1,0 +1,46 @@
+"""What the worker is asked to time, and what it answers: plain data, free of torch."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Operand:
+    dims: tuple[int, ...]
+    dtype: str  # as torch spells it, such as "float32"
+    indexes: int | None = None  # holds distinct indices below this number, in place of random values
+
+
+@dataclass(frozen=True)
+class Job:
+    call: str  # a key of `calls.CALLS`
+    inputs: tuple[Operand, ...]
+    output: Operand | None  # None when the call allocates its own
+    cold: bool = True  # every call gets operands that are not in any cache
+
+
+@dataclass(frozen=True)
+class Budget:
+    """Jobs take turns in rounds, so that a busy moment on the machine does not fall on one job alone."""
+
+    rounds: int
+    warm_up_s: float  # this and the rest are for one turn of one job
+    sample_s: float
+    min_samples: int
+    max_samples: int
+    stable_error: float = 0.005  # the mean's relative standard error at which a turn ends early
+
+
+@dataclass
+class Timing:
+    turns: list[list[tuple[int, int]]] = field(default_factory=list)  # (start_ns, duration_ns) of consecutive calls
+    failure: str | None = None
+
+    @property
+    def samples(self) -> list[tuple[int, int]]:
+        return [sample for turn in self.turns for sample in turn]
+
+    @property
+    def durations(self) -> list[int]:
+        return [duration for _, duration in self.samples]

@@ -1,0 +1,80 @@
+"""Runs jobs on the CPU."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import torch
+
+from .buffers import Buffers, Results
+from .calls import CALLS
+from .job import Budget, Job, Timing
+from .timing import take_turn
+
+
+def torch_version() -> str:
+    return str(torch.__version__)
+
+
+def default_threads() -> int:
+    """One thread a physical core, unless the user has asked torch for another number."""
+    return torch.get_num_threads()
+
+
+def time_jobs(
+    jobs: Sequence[Job], budget: Budget, *, threads: int, ring_bytes: int, on_turn: Callable[[int, int], None]
+) -> list[Timing]:
+    """Time every job; one that fails carries its reason. `on_turn` gets the turns done and the next job's index."""
+    timings = [Timing() for _ in jobs]
+    buffers = Buffers(ring_bytes)
+    prepared: dict[int, Callable[[], Callable[[], object]]] = {}
+    threads_before = torch.get_num_threads()
+    torch.set_num_threads(threads)
+    try:
+        with torch.inference_mode():
+            for turn in range(budget.rounds * len(jobs)):
+                at = turn % len(jobs)
+                on_turn(turn, at)
+                if timings[at].failure:
+                    continue
+                try:
+                    if at not in prepared:
+                        prepared[at] = preparer(jobs[at], buffers)
+                    timings[at].turns.append(take_turn(prepared[at], budget))
+                except (RuntimeError, MemoryError) as error:
+                    prepared.pop(at, None)
+                    timings[at] = Timing(failure=_reason(error))
+    finally:
+        torch.set_num_threads(threads_before)
+    return timings
+
+
+def preparer(job: Job, buffers: Buffers) -> Callable[[], Callable[[], torch.Tensor]]:
+    """Return a function that binds the job's call to its next operands."""
+    call = CALLS[job.call]
+    sources = [buffers.source(operand, cold=job.cold) for operand in job.inputs]
+    if job.output:
+        sources.append(buffers.source(job.output, cold=job.cold, written=True))
+
+    def prepare() -> Callable[[], torch.Tensor]:
+        return partial(call, *(source() for source in sources))
+
+    if job.output or not job.cold:
+        return prepare
+
+    results = Results(buffers.ring_bytes, lambda: prepare()())
+
+    def prepare_and_keep() -> Callable[[], torch.Tensor]:
+        bound = prepare()
+        results.make_room()
+        return lambda: results.keep(bound())
+
+    return prepare_and_keep
+
+
+def _reason(error: Exception) -> str:
+    text = str(error).strip().partition("\n")[0]
+    if "DefaultCPUAllocator" in text:
+        return f"out of memory ({text.partition('DefaultCPUAllocator: ')[2]})"
+    return text or ("out of memory" if isinstance(error, MemoryError) else type(error).__name__)
