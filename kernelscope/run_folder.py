@@ -2,6 +2,7 @@
 
 import csv
 import json
+import math
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -10,8 +11,9 @@ from typing import Literal
 import msgspec
 
 from .errors import OutputError
-from .model import Device, Floats, Provenance, Run
+from .model import Device, Floats, Provenance, Run, SideTable
 from .model.launches import COMMON_COLUMNS
+from .model.run import Cell
 from .output import as_text_cell, new_folder
 
 FORMAT = 1
@@ -20,29 +22,20 @@ LAUNCHES = "launches.csv"
 CASES = "cases.csv"
 TABLES = "tables"
 FIXED_COLUMNS = (
-    *(
-        "launch",
-        "case",
-        "call",
-        "kernel",
-        "op",
-        "device",
-        "stream",
-        "step",
-        "start_ns",
-        "duration_ns",
-        "count",
-    ),
-    *("kind", "shape", "work"),
+    *("launch", "case", "call", "kernel", "op", "device", "stream", "step"),
+    *("start_ns", "duration_ns", "count", "kind", "shape", "work"),
 )
 CASE_COLUMNS = ("case", "name", "params", "status", "reason")
 TABLE_NAME = re.compile(r"\w[\w.-]*", re.ASCII)
+LITERAL = re.compile(r"'*(?:true|false|-?\d+(?:\.\d+)?(?:e[-+]?\d+)?)", re.ASCII | re.IGNORECASE)
 _ROWS_AT_ONCE = 5_000
 
 
 class TableEntry(msgspec.Struct):
     title: str
     text_columns: list[str] = []
+    mixed_columns: list[str] = []  # text among numbers; there, text that looks like a number starts with '
+    rows: int | None = None
 
 
 class Manifest(msgspec.Struct):
@@ -79,18 +72,11 @@ def write_run(run: Run, folder: Path, *, overwrite: bool = False) -> None:
             if not TABLE_NAME.fullmatch(name):
                 raise OutputError(f"'{name}' cannot name a side table: use letters, digits and underscores.")
             (draft / TABLES).mkdir(exist_ok=True)
-            _write_csv(draft / TABLES / f"{name}.csv", table.columns, table.rows)
+            _write_csv(draft / TABLES / f"{name}.csv", table.columns, _side_rows(table))
         (draft / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(_manifest(run))) + b"\n")
 
 
 def _manifest(run: Run) -> Manifest:
-    tables = {
-        name: TableEntry(
-            table.title,
-            [column for at, column in enumerate(table.columns) if any(isinstance(row[at], str) for row in table.rows)],
-        )
-        for name, table in run.tables.items()
-    }
     return Manifest(
         FORMAT,
         name=run.name,
@@ -101,10 +87,30 @@ def _manifest(run: Run) -> Manifest:
         work_basis=run.work_basis,
         counter_units=run.counter_units,
         warnings=list(run.warnings),
-        tables=tables,
+        tables={name: _table_entry(table) for name, table in run.tables.items()},
         launches=len(run.launches),
         cases=len(run.cases),
     )
+
+
+def _table_entry(table: SideTable) -> TableEntry:
+    entry = TableEntry(table.title, rows=len(table.rows))
+    for at, column in enumerate(table.columns):
+        is_text = {isinstance(row[at], str) for row in table.rows if row[at] is not None}
+        if True in is_text:
+            (entry.mixed_columns if False in is_text else entry.text_columns).append(column)
+    return entry
+
+
+def _side_rows(table: SideTable) -> Iterable[list[Cell]]:
+    mixed = _table_entry(table).mixed_columns
+
+    def stored(cell: Cell, column: str) -> Cell:
+        if isinstance(cell, float):
+            return float(cell) if math.isfinite(cell) else None
+        return f"'{cell}" if isinstance(cell, str) and column in mixed and LITERAL.fullmatch(cell) else cell
+
+    return (list(map(stored, row, table.columns)) for row in table.rows)
 
 
 def _write_launches(run: Run, path: Path) -> None:

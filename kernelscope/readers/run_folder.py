@@ -20,6 +20,7 @@ from ..run_folder import (
     FIXED_COLUMNS,
     FORMAT,
     LAUNCHES,
+    LITERAL,
     MANIFEST,
     TABLE_NAME,
     TABLES,
@@ -100,14 +101,15 @@ def _table(folder: Path, name: str, required: Sequence[str], rows: int | None) -
     table = read_table(header, numeric=lambda column: column_key(column) not in fixed)
     if rows is not None and len(table) < rows:
         raise header.file.cut_off(f"{len(table):,} rows where {MANIFEST} records {rows:,}")
-    if table.ends_mid_line and header.delimiter == "," and rows is not None and _is_as_written(header.file):
-        raise header.file.cut_off("its last line has no ending")
+    if rows is not None:
+        _check_ending(header.file)
     return table
 
 
-def _is_as_written(file: InputFile) -> bool:
-    """Our own lines end in CRLF, so the last one must too; an editor's may not."""
-    return file.head.startswith(b"launch,case,call,") and b"\r\n" in file.head
+def _check_ending(file: InputFile) -> None:
+    """Our own lines end in CRLF, so where the first one still does, the last one must too."""
+    if file.is_plain and file.head.partition(b"\n")[0].endswith(b"\r") and not file.tail(2).endswith(b"\r\n"):
+        raise file.cut_off("its last line has no ending")
 
 
 def _read_launches(table: Table) -> Launches:
@@ -149,19 +151,27 @@ def _read_side_table(folder: Path, name: str, entry: TableEntry) -> SideTable:
     if not TABLE_NAME.fullmatch(name):
         raise InputError(f"{folder / MANIFEST}: '{name}' cannot name a side table. Remove it from `tables`.")
     file = InputFile(folder / TABLES / f"{name}.csv")
+    content = file.content()
     try:
-        header, *rows = filter(None, csv.reader(io.StringIO(file.content().decode("utf-8-sig"), newline="")))
+        header, *rows = filter(None, csv.reader(io.StringIO(content.decode("utf-8-sig"), newline="")))
         columns = list(map(from_text_cell, header))
-        is_text = [column in entry.text_columns for column in columns]
-        cells = [[_cell(cell, text) for cell, text in zip(row, is_text, strict=True)] for row in rows]
-    except (ValueError, csv.Error) as error:
+        cells = [[_cell(cell, column, entry) for cell, column in zip(row, columns, strict=True)] for row in rows]
+    except (ValueError, csv.Error, msgspec.DecodeError) as error:
         raise file.fault(f"is cut off or damaged ({error}). Restore it, or repeat the run.") from error
+    if entry.rows is not None and len(rows) < entry.rows:
+        raise file.cut_off(f"{len(rows):,} rows where {MANIFEST} records {entry.rows:,}")
+    if entry.rows is not None:
+        _check_ending(file)
     return SideTable(entry.title, columns, cells)
 
 
-def _cell(text: str, is_text: bool) -> Cell:
-    if not text:
+def _cell(cell: str, column: str, entry: TableEntry) -> Cell:
+    if not cell:
         return None
-    if is_text:
-        return from_text_cell(text)
-    return msgspec.json.decode(text.lower(), type=int | float | bool)  # type: ignore[no-any-return]
+    text = from_text_cell(cell)
+    if column in entry.text_columns or (column in entry.mixed_columns and not LITERAL.fullmatch(text)):
+        return text
+    if column in entry.mixed_columns and text.startswith("'"):
+        return text[1:]
+    number: Cell = msgspec.json.decode(text.lower(), type=int | float | bool)
+    return number

@@ -55,6 +55,9 @@ _BOOKKEEPING = frozenset(
 )
 # What pandas appends to a column that two joined passes both have.
 _JOIN_SUFFIX = re.compile(r"(.+)(?:[_.]\d+|_[xy])")
+_HARDWARE_COUNTER = re.compile(
+    r"((?:SQC?|TA|TD|TC[ACP]|CP[CF]|SPI|GRBM|GDS)_.+?)(_(?:sum|avr|min|max))?", re.IGNORECASE
+)
 _COUNTER_WITH_A_SIZE = re.compile(r"SQC_DCACHE_REQ_(?:READ|WRITE|ATOMIC)_(?:1|2|4|8|16)", re.IGNORECASE)
 
 
@@ -84,14 +87,20 @@ def join_leftovers(header: Header) -> set[str]:
     }
 
 
-def counter_columns(header: Header) -> list[str]:
-    """The counters of a wide table."""
+def counter_columns(header: Header) -> dict[str, str]:
+    """The counters of a wide table, as {the vendor's name: the column's}."""
     if is_long(header):
-        return []
+        return {}
     leftovers = join_leftovers(header)
-    return [
-        name
-        for name in dict.fromkeys(header.names)
+    return {
+        _vendor_spelling(name): name
+        for name in header.names
         if name and not name.startswith("Unnamed:")
         if name not in leftovers and not describes_dispatch(name) and column_key(name) not in _BOOKKEEPING
-    ]
+    }
+
+
+def _vendor_spelling(name: str) -> str:
+    """Restore a hardware counter's letter case, which a database or a script may have changed."""
+    match = _HARDWARE_COUNTER.fullmatch(name.replace(" ", "_"))
+    return match[1].upper() + (match[2] or "").lower() if match else name

@@ -17,17 +17,22 @@ _IDENTIFYING_SIZES = ("grid_size", "block_size", "shared_bytes")
 
 def read_dispatches(header: Header, *, skip: Container[str] = ()) -> Pass:
     """One launch a dispatch, with its counters as the file names them. Those in `skip` need not be parsed."""
-    counters = {name: name for name in columns.counter_columns(header) if name not in skip}
+    counters = {name: column for name, column in columns.counter_columns(header).items() if name not in skip}
+    wanted = set(counters.values())
     table = read_table(
         header,
-        numeric={*counters, *filter(None, [header.find(columns.COUNTER_VALUE)])},
-        skip=lambda name: name not in counters and not columns.describes_dispatch(name),
+        numeric={*wanted, *filter(None, [header.find(columns.COUNTER_VALUE)])},
+        skip=lambda name: name not in wanted and not columns.describes_dispatch(name),
     )
+    # A row of units or totals, added in a spreadsheet, names neither a dispatch nor a kernel.
+    is_dispatch = table.text(columns.KERNEL).where(bool)
+    if not is_dispatch.all():
+        table = table.keep(is_dispatch | ~np.isnan(table.numbers(*columns.DISPATCH, strict=False)))
     rows = _rows(table)
     if columns.is_long(header) and len(table):
         launches, warnings = _gathered(table, rows)
     else:
-        counters = {name: name for name in counters if not table.is_text(name)}
+        counters = {name: column for name, column in counters.items() if not table.is_text(column)}
         launches, warnings = replace(rows, columns=rows.columns | table.columns(counters)), []
     return Pass(header.file.path.name, launches, [*table.warnings, *warnings])
 

@@ -12,6 +12,7 @@ from ...model.run import Cell
 from ..text import Header, InputFile, Table, find_header, read_table
 
 _ARCH = ("gpu_arch", "gpu_soc")
+_NAME = ("gpu_model", "name")
 _FIGURES: Mapping[str, tuple[str, ...]] = {
     "compute_units": ("cu_per_gpu", "numCU"),
     "clock_mhz": ("max_sclk", "sclk"),
@@ -76,12 +77,14 @@ def roofline_header(file: InputFile) -> Header | None:
 
 def read_system(header: Header) -> System:
     table = read_table(header)
+    described = table.text(*_ARCH).where(bool) | table.text(*_NAME).where(bool)
+    table = table.keep(described) if described.any() else table
     if not len(table):
         raise header.file.cut_off("it has no row below its header")
     pci_id = _number(table, "gpu_chip_id", "chip_id")
     device = Device(
         vendor="amd",
-        name=_text(table, "gpu_model", "name"),
+        name=_text(table, *_NAME),
         arch=_text(table, *_ARCH),
         pci_id=int(pci_id) if pci_id else None,
         figures=_figures(table),

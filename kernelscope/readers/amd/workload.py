@@ -24,6 +24,10 @@ from .workload_files import MERGED, WorkloadFiles, sort_files, stem
 T = TypeVar("T")
 _DESCRIPTOR_SUFFIX = re.compile(r"(?: \[clone \.kd\]| \(\.kd\)|\.kd)$")
 _UNRECOGNISABLE = "is empty, cut off in its header, or not what its name says. Copy it again, or repeat the capture."
+_NO_DISPATCHES = (
+    "holds no kernel launches: it is a workload folder without pmc_perf.csv. "
+    "Check that profiling finished, and that its kernel and dispatch filters matched something."
+)
 
 
 def find(files: Sequence[InputFile]) -> Iterator[Capture]:
@@ -55,7 +59,7 @@ def _captures(folder: Path, found: WorkloadFiles, offered: set[Path]) -> Iterato
         is_renamed = found.merged and stem(found.merged[0].file) != MERGED and (strays or len(offered) == 1)
         yield Capture(found.merged[0].file.path if is_renamed else folder, found.paths, partial(_read, found))
     else:
-        yield refusal(folder, found.paths, "is a workload folder without pmc_perf.csv. Check that profiling finished.")
+        yield refusal(folder, found.paths, _NO_DISPATCHES)
 
 
 def _read(found: WorkloadFiles) -> Run:

@@ -61,6 +61,12 @@ class InputFile:
             stored = self.path.read_bytes()
             return _as_utf8(gzip.decompress(stored) if stored.startswith(_GZIP_MAGIC) else stored)
 
+    def tail(self, size: int) -> bytes:
+        """The last bytes as stored."""
+        with self._reporting(), self.path.open("rb") as stream:
+            stream.seek(max(self.path.stat().st_size - size, 0))
+            return stream.read()
+
     def fault(self, cause: str) -> InputError:
         return InputError(f"{self.path}: {cause}")
 
