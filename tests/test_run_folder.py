@@ -106,6 +106,14 @@ def test_a_file_cut_off_anywhere_is_refused(folder, name):
             read_runs(folder)
 
 
+def test_launches_edited_in_a_spreadsheet(folder):
+    header, *rows = (folder / "launches.csv").read_text().splitlines()
+    lines = [f"{header.upper()},Remarks", *(f"{row},checked" for row in rows), "Total" + ",," * 8]
+    (folder / "launches.csv").write_text("\n".join(lines))
+    launches = read_runs(folder)[0].launches
+    assert (launches.launch.tolist(), list(launches.columns)) == ([5, 6], ["grid_size", "TCC_HIT[3]"])
+
+
 def test_a_newer_format_is_refused(folder):
     (folder / "run.json").write_text(json.dumps({"format": FORMAT + 1, "device": "of another shape"}))
     with pytest.raises(InputError, match="Upgrade kernelscope"):

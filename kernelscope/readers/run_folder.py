@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -11,7 +12,7 @@ import numpy as np
 
 from ..errors import InputError, listed
 from ..model import Case, Launches, Params, Run, SideTable
-from ..model.launches import KINDS, LABEL_COLUMNS
+from ..model.launches import COMMON_COLUMNS, KINDS, LABEL_COLUMNS
 from ..model.run import Cell
 from ..output import from_text_cell
 from ..run_folder import (
@@ -31,6 +32,7 @@ from .capture import Capture, by_folder
 from .text import InputFile, Table, find_header, read_table
 from .text.header import column_key
 
+_FIRST_LINE_IS_CRLF = re.compile(rb"[^\r\n]*\r\n")
 _LAUNCH_COLUMNS = ("duration_ns", "launch", "kernel")
 
 
@@ -108,11 +110,13 @@ def _table(folder: Path, name: str, required: Sequence[str], rows: int | None) -
 
 def _check_ending(file: InputFile) -> None:
     """Our own lines end in CRLF, so where the first one still does, the last one must too."""
-    if file.is_plain and file.head.partition(b"\n")[0].endswith(b"\r") and not file.tail(2).endswith(b"\r\n"):
+    if file.is_plain and _FIRST_LINE_IS_CRLF.match(file.head) and not file.tail(2).endswith(b"\r\n"):
         raise file.cut_off("its last line has no ending")
 
 
 def _read_launches(table: Table) -> Launches:
+    # A spreadsheet's row of units or totals names neither a launch nor a kernel.
+    table = table.keep(table.text("kernel").where(bool) | ~np.isnan(table.numbers("launch", strict=False)))
     text = {name: table.text(name).map(from_text_cell) for name in LABEL_COLUMNS}
     if unknown := set(text["kind"].present()) - set(KINDS):
         raise table.file.fault(f"'{min(unknown)}' is not a kind of launch. Use {listed(KINDS)}, or leave it empty.")
@@ -121,13 +125,16 @@ def _read_launches(table: Table) -> Launches:
         if (values < 0).any():
             raise table.fault(int(np.argmax(values < 0)), f"{name} is negative. Mend or empty the cell.")
     fixed = set(map(table.find, FIXED_COLUMNS))
+    common = {table.find(name): name for name in COMMON_COLUMNS}
+    numeric = [name for name in table.names if name not in fixed and not table.is_text(name)]
+    ids = table.integers("launch")
     return Launches.of(
         duration_ns=numbers["duration_ns"],
-        launch=table.integers("launch"),
+        launch=np.where(ids < 0, np.arange(len(ids)), ids),
         call=table.integers("call"),
         start_ns=table.numbers("start_ns"),
         count=np.where(numbers["count"] > 0, numbers["count"], 1),
-        columns=table.columns({from_text_cell(name): name for name in table.names if name not in fixed}),
+        columns=table.columns({common.get(name, from_text_cell(name)): name for name in numeric}),
         **text,
     )
 

@@ -54,7 +54,7 @@ _BOOKKEEPING = frozenset(
     )
 )
 # What pandas appends to a column that two joined passes both have.
-_JOIN_SUFFIX = re.compile(r"(.+)(?:[_.]\d+|_[xy])")
+_JOIN_SUFFIX = re.compile(r"(.+)(?:[_. ]\d+|_[xy])")
 _HARDWARE_COUNTER = re.compile(
     r"((?:SQC?|TA|TD|TC[ACP]|CP[CF]|SPI|GRBM|GDS)_.+?)(_(?:sum|avr|min|max))?", re.IGNORECASE
 )
