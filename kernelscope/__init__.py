@@ -1,3 +1,19 @@
 """Where the time went, what limits each kernel and how much could be won."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from .errors import KernelscopeError
+
+if TYPE_CHECKING:
+    from .api import Profile, compare, open_run, open_runs
+
 __version__ = "0.1.0"
+__all__ = ["KernelscopeError", "Profile", "compare", "open_run", "open_runs"]
+
+
+def __getattr__(name: str) -> Any:
+    # Loaded on first use, so that `kernelscope --help` waits for neither numpy nor pyarrow.
+    if name in __all__:
+        return getattr(import_module(".api", __name__), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -152,6 +152,8 @@ def _name_of(node: ast.expr) -> str | None:
             return f"{stem}.{part}"
         case ast.Subscript(owner, ast.Constant(value=int(index))) if stem := _name_of(owner):
             return f"{stem}[{index}]"
+        case ast.Subscript(owner, ast.Name("i" | "all" as which)) if stem := _name_of(owner):
+            return f"{stem}[{which}]"
     return None
 
 

@@ -1,7 +1,5 @@
 """The shape of chip files, and the checked entries that they become."""
 
-# ruff: noqa: RUF012  (msgspec copies empty defaults)
-
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TypeAlias
@@ -14,7 +12,7 @@ from .chip import ROOF_KEYS
 _Cited: TypeAlias = float | str | list[float | str]  # a value, or [value, source], or [value, source, doubt]
 
 
-class Correction(Strict, frozen=True):
+class Correction(Strict):
     """When the test holds, these figures of the capture give way to the entry's."""
 
     when: str
@@ -22,7 +20,7 @@ class Correction(Strict, frozen=True):
     because: str | None = None  # without a reason there is no warning
 
 
-class EntryText(Strict, frozen=True):
+class EntryText(Strict):
     inherits: str | None = None
     names: list[str] = []
     ids: list[int] = []
@@ -35,7 +33,7 @@ class EntryText(Strict, frozen=True):
     published: dict[str, _Cited] = {}
 
 
-class VendorFile(Strict, frozen=True):
+class VendorFile(Strict):
     vendor: str
     sources: dict[str, str]
     reported: list[str] = []  # figures that only captures give
@@ -43,7 +41,7 @@ class VendorFile(Strict, frozen=True):
     chips: dict[str, EntryText] = {}
 
 
-class UserFile(EntryText, frozen=True):
+class UserFile(EntryText):
     name: str | None = None
     sources: dict[str, str] = {}
 

@@ -1,0 +1,73 @@
+"""Parses the command line, runs the command, and turns errors into messages."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from typing import NoReturn, Protocol
+
+from kernelscope import KernelscopeError, __version__
+
+from . import analyze, compare, demo, report, serve
+from .console import complain
+
+
+class Command(Protocol):
+    """A module. It imports heavy libraries only inside `execute`, so that --help is instant."""
+
+    SUMMARY: str
+
+    def configure(self, parser: argparse.ArgumentParser) -> None: ...
+
+    def execute(self, args: argparse.Namespace) -> int: ...
+
+
+COMMANDS: dict[str, Command] = {"demo": demo, "analyze": analyze, "compare": compare, "serve": serve, "report": report}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """Leave out the usage text, which would bury the message."""
+        self.exit(2, f"{self.prog}: error: {message}. See '{self.prog} --help'.\n")
+
+
+def build_parser() -> argparse.ArgumentParser:
+    description = "Where the time went, what limits each kernel, and how much could be won."
+    parser = _Parser(prog="kernelscope", description=description, epilog="Start with: kernelscope demo")
+    parser.add_argument("--version", action="version", version=f"kernelscope {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", dest="command_name")
+    for name, command in COMMANDS.items():
+        command.configure(commands.add_parser(name, help=command.SUMMARY, description=command.SUMMARY))
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = build_parser()
+    try:
+        args = parser.parse_args(argv)
+    except SystemExit as stop:
+        return int(stop.code or 0)
+    if args.command_name is None:
+        parser.print_help(sys.stderr)
+        return 2
+    try:
+        status = COMMANDS[args.command_name].execute(args)
+        sys.stdout.flush()
+    except KernelscopeError as error:
+        complain(str(error))
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        # Whoever read our output has left. Keep Python from saying so when it flushes on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    return status
+
+
+def run() -> NoReturn:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    sys.exit(main())

@@ -1,0 +1,142 @@
+"""The flags that several commands share."""
+
+import argparse
+import math
+from collections.abc import Callable
+from pathlib import Path
+
+FORMATS = ("table", "json", "csv", "markdown", "xlsx")
+# Flag, and the field of a Selection that it fills.
+FILTERS = {
+    "kernels": (
+        ("-k", "--kernel"),
+        "KERNEL",
+        "a rank by total time from 0, a substring or glob of a name, or re:REGEX",
+    ),
+    "exclude": (("--exclude",), "KERNEL", "kernels to leave out, written as for -k"),
+    "dispatches": (("-d", "--dispatch"), "ID", "dispatch ids as the file gives them, such as 3 10-20"),
+    "devices": (("--gpu-id",), "ID", "devices within a capture"),
+    "steps": (("--step",), "STEP", "profiler steps, such as 3 or 5-8"),
+    "ops": (("--op",), "OPERATOR", "launches of these operators: a substring, a glob or re:REGEX"),
+    "nth": (("--nth",), "N", "each kernel's Nth launch, from 1, such as 1 or 11-999 to skip warm-up"),
+}
+
+
+def whole_number(low: int, high: int) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        if not (text.isascii() and text.isdigit() and low <= int(text) <= high):
+            raise argparse.ArgumentTypeError(f"'{text}' is not a whole number from {low} to {high}")
+        return int(text)
+
+    return parse
+
+
+def percentage(text: str) -> float:
+    try:
+        value = float(text.removesuffix("%"))
+    except ValueError:
+        value = math.nan
+    if not 0 <= value < math.inf:
+        raise argparse.ArgumentTypeError(f"'{text}' is not a percentage of 0 or more")
+    return value
+
+
+def add_paths(parser: argparse.ArgumentParser, meaning: str) -> None:
+    parser.add_argument("paths", nargs="*", type=Path, metavar="PATH", help=meaning)
+    parser.add_argument(
+        "-p",
+        "--path",
+        dest="flagged_paths",
+        action="extend",
+        nargs="+",
+        type=Path,
+        default=[],
+        metavar="PATH",
+        help="the same; with one -k, -d or --gpu-id for each -p, each path gets its own",
+    )
+
+
+def add_filters(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("filters, after the paths")
+    for field, (flags, metavar, meaning) in FILTERS.items():
+        group.add_argument(*flags, dest=field, action="append", nargs="+", default=[], metavar=metavar, help=meaning)
+    group.add_argument(
+        "--group-by",
+        choices=("kernel", "op", "shape", "case"),
+        help="what a row is; shape means operator and shape (default: case where the run has cases, else kernel)",
+    )
+
+
+def add_settings(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("hardware and panels")
+    group.add_argument("--soc", metavar="CHIP", help="a chip's name or YAML file, where the capture does not say")
+    group.add_argument(
+        "--roofs", choices=("measured", "published"), default="measured", help="default: measured, where there are any"
+    )
+    group.add_argument(
+        "--config-dir", type=Path, action="append", default=[], metavar="DIR", help="a folder of your own panel files"
+    )
+    group.add_argument("--no-cache", action="store_true", help="read the input afresh, and keep nothing")
+
+
+def add_display(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
+    group = parser.add_argument_group("what to show")
+    group.add_argument(
+        "-b",
+        "--block",
+        dest="blocks",
+        action="extend",
+        nargs="+",
+        default=[],
+        metavar="PANEL",
+        help="panels, tables or metrics, by number or id, such as 2 4.1 l2_hit_rate",
+    )
+    group.add_argument("--all", action="store_true", help="every panel")
+    group.add_argument(
+        "-n",
+        "--normal-unit",
+        dest="normalization",
+        choices=("per_kernel", "per_wave", "per_cycle", "per_second"),
+        default="per_kernel",
+        help="what counts are divided by (default: per_kernel, that is, per launch)",
+    )
+    group.add_argument("-t", "--time-unit", choices=("s", "ms", "us", "ns"), help="default: scaled to fit")
+    group.add_argument("--decimal", type=whole_number(0, 15), metavar="N", help="default: three significant digits")
+    return group
+
+
+def add_output(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("output")
+    group.add_argument("--format", choices=FORMATS, help="default: by the ending of -o, else table")
+    group.add_argument("-o", "--output", type=Path, metavar="FILE", help="default: standard output")
+    group.add_argument(
+        "--table",
+        choices=("kernels", "findings", "metrics", "roofline", "comparison"),
+        help="the table that CSV holds (default: metrics with -b or --all, else the comparison, else kernels)",
+    )
+    group.add_argument(
+        "--top",
+        "--max-kernel-num",
+        "--max-stat-num",
+        type=whole_number(1, 10**9),
+        metavar="N",
+        help="how many kernels a table lists (default: what fits one screen)",
+    )
+
+
+def add_threshold(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--threshold", type=percentage, default=5.0, metavar="PCT", help="a smaller change is 'same' (default: 5)"
+    )
+
+
+def add_server(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("server")
+    group.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: 127.0.0.1)")
+    group.add_argument(
+        "--port", type=whole_number(0, 65535), help="default: 8050, or a free port if that is busy; 0 picks a free one"
+    )
+    group.add_argument("--no-token", action="store_true", help="let in anyone who can reach the port")
+    group.add_argument(
+        "--url-prefix", default="/", metavar="PATH", help="the path that a reverse proxy serves it under"
+    )

@@ -1,0 +1,35 @@
+"""`kernelscope report`"""
+
+import argparse
+from pathlib import Path
+
+from . import options
+
+SUMMARY = "Write one HTML file that opens offline"
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    options.add_paths(parser, "captures or folders of them; further paths are set against the first")
+    parser.add_argument("-o", "--output", type=Path, default=Path("report.html"), help="default: report.html")
+    options.add_threshold(parser)
+    options.add_filters(parser)
+    options.add_display(parser)
+    options.add_settings(parser)
+
+
+def execute(args: argparse.Namespace) -> int:
+    from kernelscope.analysis.view import ALL_PANELS
+
+    from ..report import render_report
+    from . import inputs, results
+
+    page = render_report(
+        inputs.open_views(args),
+        inputs.blocks_of(args) or ALL_PANELS,
+        args.normalization,
+        inputs.notation_of(args),
+        compare=len(inputs.paths_of(args)) > 1,
+        threshold_pct=args.threshold,
+    )
+    results.save(args.output, page)
+    return 0

@@ -1,0 +1,102 @@
+"""Runs set against each other."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from kernelscope.errors import counted
+from kernelscope.result import MetricValue, Moved, Pair, PairSummary, Result, RunResult
+from kernelscope.units import UNKNOWN, Notation
+
+from .grid import Cell, Grid, Heading
+from .panels import metric_label, missing_notes
+from .summary import figure
+
+_WORST_FIRST = ("failed", "slower", "faster", "missing", "new", "inconclusive", "same")
+
+
+def comparisons(result: Result) -> Iterator[tuple[PairSummary, list[Pair]]]:
+    for summary in result.summary or ():
+        yield (
+            summary,
+            [pair for pair in result.comparison or () if (pair.base, pair.new) == (summary.base, summary.new)],
+        )
+
+
+def speedup_text(speedup: float | None) -> str:
+    return UNKNOWN if speedup is None else f"{speedup:.2f}×" if speedup >= 0.1 else f"{speedup:.2g}×"
+
+
+def comparison_text(summary: PairSummary, pairs: Sequence[Pair]) -> str:
+    verdicts = Counter(pair.verdict for pair in pairs)
+    tally = ", ".join(f"{verdicts[verdict]:,} {verdict}" for verdict in _WORST_FIRST if verdict in verdicts)  # type: ignore[index]
+    if not summary.matched:
+        return f"{tally}. Nothing matched by name: pair two kernels with -p BASE -k RANK -p NEW -k RANK."
+    speedups = f"geometric mean {speedup_text(summary.geomean)}, worst {speedup_text(summary.worst)}"
+    return f"{tally}. Speedup over {counted(summary.matched, 'match')}: {speedups}."
+
+
+def moved_text(moved: Moved, notation: Notation) -> str:
+    return f"{moved.label} {notation.text(moved.base, moved.unit)} → {notation.text(moved.new, moved.unit)}"
+
+
+def comparison_grid(summary: PairSummary, pairs: Sequence[Pair], notation: Notation, most: int | None = None) -> Grid:
+    """Longest first. When cut, what failed or got slower stays."""
+    shown = [pair for at, pair in enumerate(pairs) if most is None or at < most or pair.verdict in ("failed", "slower")]
+    headings = [
+        Heading("Kernel", elastic=True),
+        Heading("Base", numeric=True),
+        Heading("New", numeric=True),
+        Heading("Speedup", numeric=True),
+        Heading("Verdict"),
+        Heading("What moved", priority=1, elastic=True),
+    ]
+    rows = [
+        [
+            Cell(pair.short_name, hint=pair.name),
+            figure(pair.base_ns, "ns", notation),
+            figure(pair.new_ns, "ns", notation),
+            Cell(speedup_text(pair.speedup), pair.speedup),
+            Cell(pair.verdict, tone=pair.verdict),
+            Cell(pair.reason or "; ".join(moved_text(moved, notation) for moved in pair.moved[:2])),
+        ]
+        for pair in shown
+    ]
+    notes = [f"{len(pairs) - len(shown):,} more are left out; none got slower."] if len(shown) < len(pairs) else []
+    title = f"{summary.new} against {summary.base}, time of one call"
+    return Grid(title, headings, rows, notes).without_blank_columns(UNKNOWN)
+
+
+def side_by_side(runs: Sequence[RunResult], notation: Notation) -> Iterator[Grid]:
+    """Each table of metrics, with a column for each run and its change from the first."""
+    values = [{metric.id: metric for metric in run.metrics} for run in runs]
+    headings = [Heading("#", priority=2), Heading("Metric", elastic=True), Heading("Unit")]
+    for at, run in enumerate(runs):
+        headings += [Heading(run.name, numeric=True, elastic=True), *([Heading("Change", True, 1)] if at else [])]
+    tables: dict[tuple[str, str], dict[str, MetricValue]] = {}
+    for table in (table for run in runs for panel in run.panels for table in panel.tables if table.metrics):
+        metrics = tables.setdefault((table.number, table.title), {})
+        metrics |= {each.id: each for each in table.metrics if each.value is not None or each.id not in metrics}
+    for (number, title), metrics in tables.items():
+        known = [metric for metric in metrics.values() if metric.value is not None]
+        rows = [_metric_row(metric, [each.get(metric.id) for each in values], notation) for metric in known]
+        yield Grid(f"{number} {title}".strip(), headings, rows, missing_notes(list(metrics.values())))
+
+
+def _metric_row(metric: MetricValue, sides: Sequence[MetricValue | None], notation: Notation) -> list[Cell]:
+    values = [side.value if side and side.unit == metric.unit else None for side in sides]
+    divisor, unit = notation.scale(max(value or 0 for value in values), metric.unit)
+    row = [Cell(metric.number or ""), metric_label(metric), Cell(unit)]
+    for at, value in enumerate(values):
+        row.append(Cell(notation.number(None if value is None else value / divisor), value))
+        if at:
+            row.append(_change(values[0], value, metric.better))
+    return row
+
+
+def _change(base: float | None, new: float | None, better: str) -> Cell:
+    if base is None or new is None or base == new:
+        return Cell("")
+    change = 100 * (new - base) / abs(base) if base else None
+    is_telling = better != "neither" and (change is None or abs(change) >= 5)
+    tone = ("faster" if (new > base) == (better == "higher") else "slower") if is_telling else None
+    return Cell("from 0" if change is None else f"{change:+,.1f}%", change, tone)

@@ -1,0 +1,107 @@
+"""A panel's tables as text."""
+
+import math
+from collections.abc import Sequence
+
+from kernelscope.errors import listed
+from kernelscope.model.run import Cell as Value
+from kernelscope.result import Listing, MetricValue, TableResult
+from kernelscope.units import UNKNOWN, Notation
+
+from .grid import Cell, Grid, Heading
+
+
+def table_grid(table: TableResult, notation: Notation) -> Grid:
+    title = f"{table.number} {table.title}".strip()
+    if table.listing:
+        return _listing_grid(title, table.listing, notation)
+    known = [metric for metric in table.metrics if metric.value is not None]
+    if table.instances and known:
+        return _instance_grid(title, table.instances, known, notation)
+    headings = [
+        Heading("#", priority=2),
+        Heading("Metric", elastic=True),
+        Heading("Value", numeric=True),
+        Heading("Unit"),
+        Heading("Min", numeric=True, priority=3),
+        Heading("Max", numeric=True, priority=3),
+        Heading("Peak", numeric=True, priority=1),
+        Heading("Of peak", numeric=True, priority=1),
+    ]
+    varies = any(not math.isclose(metric.min or 0, metric.max or 0) for metric in known)
+    rows = [_metric_row(metric, varies, notation) for metric in known]
+    return Grid(title, headings, rows, missing_notes(table.metrics)).without_blank_columns(UNKNOWN)
+
+
+def missing_notes(metrics: Sequence[MetricValue]) -> list[str]:
+    """One line for all the uncollected counters, and one for each other reason."""
+    absent = [metric for metric in metrics if metric.value is None]
+    reasons: dict[str, list[MetricValue]] = {}
+    for metric in absent:
+        reasons.setdefault("" if metric.needs else metric.missing or "unknown", []).append(metric)
+    notes = []
+    for reason, group in reasons.items():
+        needs = dict.fromkeys(name for metric in group for name in metric.needs)
+        labels = listed(dict.fromkeys(metric.label for metric in group), 3)
+        notes.append(f"No {labels}: {reason or f'not collected ({listed(needs, 3)})'}.")
+    return notes
+
+
+def metric_label(metric: MetricValue) -> Cell:
+    return Cell(metric.label, hint=metric.about, metric=metric.id)
+
+
+def _metric_row(metric: MetricValue, with_range: bool, notation: Notation) -> list[Cell]:
+    divisor, unit = notation.scale(metric.value or metric.peak or 0, metric.unit)
+
+    def scaled(value: float | None) -> Cell:
+        return Cell("") if value is None else Cell(notation.number(value / divisor), value)
+
+    share = metric.pct_of_peak
+    return [
+        Cell(metric.number or ""),
+        metric_label(metric),
+        scaled(metric.value),
+        Cell(unit),
+        *(scaled(value if with_range else None) for value in (metric.min, metric.max)),
+        scaled(metric.peak),
+        Cell("") if share is None else Cell(notation.text(share, "%"), share, bar=share),
+    ]
+
+
+def _instance_grid(title: str, noun: str, metrics: Sequence[MetricValue], notation: Notation) -> Grid:
+    units = {metric.label: metric.unit for metric in metrics}
+    values = {(metric.instance, metric.label): metric.value for metric in metrics}
+    largest = {label: max(value or 0 for (_, each), value in values.items() if each == label) for label in units}
+    rows = []
+    for instance in dict.fromkeys(metric.instance for metric in metrics):
+        cells = [Cell(str(instance), instance)]
+        for label in units:
+            value = values.get((instance, label))
+            cells.append(Cell(notation.number(value), value, bar=value and 100 * value / largest[label]))
+        rows.append(cells)
+    headings = [Heading(label, numeric=True) for label in (noun, *units)]
+    return Grid(title, headings, rows, [f"In {listed(dict.fromkeys(units.values()))}."])
+
+
+def _listing_grid(title: str, listing: Listing, notation: Notation) -> Grid:
+    rows = []
+    for at, row in enumerate(listing.rows):
+        units = [column.unit for column in listing.columns]
+        if listing.row_units:
+            units[1] = listing.row_units[at]
+        rows.append([_listing_cell(value, unit, notation) for value, unit in zip(row, units, strict=True)])
+    headings = []
+    for at, column in enumerate(listing.columns):
+        is_text = any(isinstance(row[at], str) for row in listing.rows)
+        headings.append(Heading(column.label, numeric=not is_text, priority=max(0, at - 1), elastic=is_text))
+    notes = [f"The first {len(rows):,} rows; {listing.left_out:,} more are left out."] if listing.left_out else []
+    return Grid(title, headings, rows, notes).without_blank_columns(UNKNOWN)
+
+
+def _listing_cell(value: Value, unit: str | None, notation: Notation) -> Cell:
+    if value is None:
+        return Cell(UNKNOWN)
+    if isinstance(value, str | bool):
+        return Cell(str(value))
+    return Cell(str(value) if unit is None else notation.text(value, unit), value)

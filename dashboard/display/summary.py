@@ -1,0 +1,124 @@
+"""The first screen: the run in a line, its kernels, and their findings."""
+
+from collections import Counter
+
+from kernelscope.errors import counted
+from kernelscope.result import Finding, Kernel, RunResult
+from kernelscope.units import UNKNOWN, Notation
+
+from .grid import Cell, Grid, Heading
+
+_NOUNS = {"kernel": "kernel", "op": "operator", "shape": "operator shape", "case": "case"}
+_VENDORS = {"amd": "AMD", "nvidia": "NVIDIA", "ascend": "Ascend"}
+
+
+def noun(run: RunResult) -> str:
+    return _NOUNS[run.grouped_by]
+
+
+def device_text(run: RunResult) -> str:
+    device = run.device
+    vendor, name = _VENDORS.get(device.vendor or "", ""), device.name or ""
+    text = name if name.lower().startswith(vendor.lower()) else f"{vendor} {name}".strip()
+    return f"{text or 'unknown device'} ({device.arch})" if device.arch else text or "unknown device"
+
+
+def headline(run: RunResult, notation: Notation) -> list[str]:
+    totals = run.totals
+    time = [notation.text(totals.total_ns, "ns")] if totals.total_ns is not None else []
+    parts = [
+        run.name,
+        device_text(run),
+        f"{counted(totals.launches, 'launch')} of {counted(totals.kernels, noun(run))}",
+    ]
+    return [*parts[:2], " · ".join([parts[2], *time])]
+
+
+def outlook(run: RunResult, notation: Notation) -> str | None:
+    """Such as "Time by bound: 50% compute, 40% latency. At most 13.4 ms to win."."""
+    totals = run.totals
+    if not totals.total_ns or set(totals.ns_by_bound) <= {"unknown"}:
+        return None
+    shares = [f"{notation.text(share, '%')} {bound}" for bound, share in bound_shares(run) if share >= 0.5]
+    to_win = f" At most {notation.text(totals.headroom_ns, 'ns')} to win." if totals.headroom_ns is not None else ""
+    return f"Time by bound: {', '.join(shares)}.{to_win}"
+
+
+def bound_shares(run: RunResult) -> list[tuple[str, float]]:
+    shares = [(bound, 100 * ns / (run.totals.total_ns or ns)) for bound, ns in run.totals.ns_by_bound.items()]
+    return sorted(shares, key=lambda each: -each[1])
+
+
+def kernel_grid(run: RunResult, notation: Notation, most: int | None = None) -> Grid:
+    """The longest kernels, and one row for the rest. Failed cases are never folded away."""
+    is_cut = most is not None and len(run.kernels) > most + 1
+    shown = [each for at, each in enumerate(run.kernels) if not is_cut or at < (most or 0) or each.status == "failed"]
+    headings = [
+        Heading("#", numeric=True),
+        Heading(noun(run).capitalize(), elastic=True),
+        Heading("Calls", numeric=True, priority=3),
+        Heading("Time", numeric=True),
+        Heading("Per call", numeric=True, priority=2 if run.grouped_by == "case" else 5),
+        Heading("Share", numeric=True, priority=5 if run.grouped_by == "case" else 2),
+        Heading("Bound", priority=1),
+        Heading("Limiter", priority=4),
+        Heading("Of roof", numeric=True, priority=1),
+        Heading("Headroom", numeric=True, priority=1),
+    ]
+    rows = [_kernel_row(kernel, notation) for kernel in shown]
+    ranks = {kernel.rank for kernel in shown}
+    if rest := [kernel for kernel in run.kernels if kernel.rank not in ranks]:
+        rows.append(_rest_row(rest, notation))
+    return Grid("", headings, rows, _notes(shown)).without_blank_columns(UNKNOWN)
+
+
+def figure(value: float | None, unit: str, notation: Notation, *, bar: bool = False) -> Cell:
+    return Cell(notation.text(value, unit), value, bar=value if bar else None)
+
+
+def _kernel_row(kernel: Kernel, notation: Notation) -> list[Cell]:
+    state = kernel.bound if kernel.status == "ok" else kernel.status
+    limiter = kernel.limiter
+    return [
+        Cell(str(kernel.rank), kernel.rank),
+        Cell(kernel.short_name, hint=kernel.name),
+        Cell(f"{kernel.count:,}", kernel.count),
+        figure(kernel.total_ns, "ns", notation),
+        figure(kernel.median_ns or kernel.mean_ns, "ns", notation),
+        figure(kernel.share, "%", notation, bar=True),
+        Cell(UNKNOWN if state == "unknown" else state, tone=state, hint=kernel.reason or kernel.note),
+        Cell(f"{limiter.unit} {notation.text(limiter.pct, '%')}", limiter.pct) if limiter else Cell(UNKNOWN),
+        Cell(notation.text(kernel.pct_of_roof, "%"), kernel.pct_of_roof, bar=kernel.pct_of_roof, hint=kernel.note),
+        figure(kernel.headroom_ns, "ns", notation),
+    ]
+
+
+def _rest_row(rest: list[Kernel], notation: Notation) -> list[Cell]:
+    def total(field: str, unit: str) -> Cell:
+        values = [value for kernel in rest if (value := getattr(kernel, field)) is not None]
+        return figure(sum(values), unit, notation) if values else Cell("")
+
+    blank = Cell("")
+    calls = Cell(f"{sum(kernel.count for kernel in rest):,}")
+    times = [total("total_ns", "ns"), blank, total("share", "%")]
+    return [blank, Cell(f"{len(rest):,} more"), calls, *times, blank, blank, blank, total("headroom_ns", "ns")]
+
+
+def _notes(kernels: list[Kernel]) -> list[str]:
+    """Each distinct caveat once, with the kernels that it is about."""
+    ranks: dict[str, list[str]] = {}
+    for kernel in kernels:
+        if text := f"{kernel.status.capitalize()}: {kernel.reason}" if kernel.reason else kernel.note:
+            ranks.setdefault(text, []).append(f"#{kernel.rank}")
+    notes = []
+    for text, number in Counter({text: len(each) for text, each in ranks.items()}).most_common(4):
+        more = f" and {number - 4:,} more" if number > 4 else ""
+        who = "Each" if number == len(kernels) > 1 else ", ".join(ranks[text][:4]) + more
+        notes.append(f"{who}: {text}")
+    return notes
+
+
+def ranked_findings(run: RunResult) -> list[tuple[Kernel, Finding]]:
+    """The findings of all selected kernels, most time at stake first."""
+    found = [(kernel, finding) for kernel in run.kernels for finding in kernel.findings]
+    return sorted(found, key=lambda each: -(each[1].stake_ns or 0))

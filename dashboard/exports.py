@@ -1,0 +1,46 @@
+"""Results as files for other programs: JSON, CSV and xlsx. Users' text never becomes a formula."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Mapping
+
+from kernelscope.export import Sheet, document
+from kernelscope.output import as_text_cell
+from kernelscope.result import Result
+
+_LONGEST_XLSX_CELL = 32_767
+_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def to_json(result: Result) -> str:
+    return json.dumps(document(result), indent=1, allow_nan=False) + "\n"
+
+
+def to_csv(sheet: Sheet) -> str:
+    stream = io.StringIO()
+    rows = [list(sheet.columns), *sheet.rows]
+    writer = csv.writer(stream, lineterminator="\n")
+    writer.writerows([as_text_cell(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+    return stream.getvalue()
+
+
+def to_xlsx(sheets: Mapping[str, Sheet]) -> bytes:
+    from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
+
+    workbook = Workbook(write_only=True)
+    for name, sheet in sheets.items():
+        page = workbook.create_sheet(re.sub(r"[][*?:/\\]", " ", name)[:31])
+        page.freeze_panes = "A2"
+        for row in [list(sheet.columns), *sheet.rows]:
+            cells = list(row)
+            for at, value in enumerate(row):
+                if isinstance(value, str):
+                    cells[at] = WriteOnlyCell(page, _NOT_IN_XML.sub("\ufffd", value)[:_LONGEST_XLSX_CELL])
+                    cells[at].data_type = "s"
+            page.append(cells)
+    stream = io.BytesIO()
+    workbook.save(stream)
+    return stream.getvalue()

@@ -1,0 +1,3 @@
+from kernelscope.dashboard.cli.main import run
+
+run()

@@ -1,0 +1,182 @@
+"""Groups launches into the rows that people see: kernels, operators, operators with shapes, or cases."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+
+import numpy as np
+
+from ..errors import SelectionError
+from ..formula import numbers
+from ..metrics.scope import Scope
+from ..metrics.series import Groups
+from ..model import Case, Floats, Ints, Labels, Params
+from ..names import readable, short_names
+from ..result import GroupBy, Kernel, known, whole
+
+_UNNAMED = "(unnamed)"
+
+
+@dataclass(frozen=True, eq=False)
+class Grouping:
+    """`groups` numbers the kernels by rank. Cases that never ran come last, with no rows."""
+
+    by: GroupBy
+    groups: Groups
+    kernels: list[Kernel]
+
+
+def group(scope: Scope, by: GroupBy | None, with_idle_cases: bool) -> Grouping:
+    run = scope.subject.run
+    by = by or ("case" if run.cases else "kernel")
+    cases = {case.id: case for case in run.cases}
+    keys = _keys(scope, by, cases)
+    names = keys.present()
+    if by == "case" and with_idle_cases:
+        names += [name for name in cases if name not in set(names)]
+    position = {name: at for at, name in enumerate(names)}
+    index = np.array([position.get(name, -1) for name in keys.names], np.int64)[keys.codes]
+    unranked = Groups(index, len(names))
+    total_ns, launches = (np.nan_to_num(unranked.total(each)).tolist() for each in (scope.duration_ns, scope.launches))
+    order = sorted(range(len(names)), key=lambda at: (-total_ns[at], -launches[at], names[at]))
+    groups = Groups(np.argsort(order).astype(np.int64)[index], len(names))
+    kernels = _identities([names[at] for at in order], by, cases)
+    _add_times(kernels, scope, groups, by)
+    _add_kinds(kernels, scope, groups)
+    return Grouping(by, groups, kernels)
+
+
+def _keys(scope: Scope, by: GroupBy, cases: dict[str, Case]) -> Labels:
+    kernels = scope.labels("kernel").map(lambda name: name or _UNNAMED)
+    if by == "kernel":
+        return kernels
+    if by == "case":
+        if not cases:
+            raise SelectionError("this capture has no cases to group by. Group by kernel.")
+        return scope.labels("case").otherwise(kernels)
+    if not scope.subject.run.launches.op.present():
+        raise SelectionError("this capture names no operators to group by. Group by kernel.")
+    ops = scope.labels("op").otherwise(kernels)
+    if by == "op":
+        return ops
+    shapes = scope.labels("shape")
+    pairs, codes = np.unique(ops.codes * len(shapes.names) + shapes.codes, return_inverse=True)
+    texts = (f"{ops.names[op]}\0{shapes.names[shape]}" for op, shape in (divmod(p, len(shapes.names)) for p in pairs))
+    return Labels(codes, tuple(texts))
+
+
+def _identities(keys: Sequence[str], by: GroupBy, cases: dict[str, Case]) -> list[Kernel]:
+    kernels = []
+    for rank, key in enumerate(keys):
+        if by == "case" and (case := cases.get(key)):
+            label = " ".join([case.name, *_params_text(case.params)])
+            kernel = Kernel(rank=rank, name=case.name, short_name=label, params=case.params)
+            kernel.status, kernel.reason = case.status, case.reason
+        else:
+            name, _, shape = key.partition("\0") if by == "shape" else (key, "", "")
+            kernel = Kernel(rank=rank, name=name, short_name="", params={"shape": shape} if shape else {})
+        kernels.append(kernel)
+    names = sorted({kernel.name for kernel in kernels if not kernel.short_name})
+    short = dict(zip(names, short_names(names), strict=True))
+    for kernel in kernels:
+        kernel.short_name = kernel.short_name or f"{short[kernel.name]} {kernel.params.get('shape', '')}".rstrip()
+    return kernels
+
+
+def _params_text(params: Params) -> list[str]:
+    return [str(value) if key in ("dtype", "shape") else f"{key}={value}" for key, value in params.items()]
+
+
+def _add_times(kernels: list[Kernel], scope: Scope, groups: Groups, by: GroupBy) -> None:
+    samples, sample_ns, counts = (
+        (groups, scope.duration_ns, scope.launches) if by == "kernel" else _calls(scope, groups)
+    )
+    total_ns = groups.total(scope.duration_ns)
+    each_ns = sample_ns / counts
+    low, median, high = _order_statistics(samples, each_ns)
+    if (counts > 1).any():
+        low, median, high = _with_summaries(scope, groups, (low, median, high))
+    whole_ns = np.nansum(total_ns)
+    columns = {
+        "total_ns": total_ns,
+        "share": 100 * total_ns / whole_ns if whole_ns else total_ns * np.nan,
+        "mean_ns": samples.ratio(sample_ns, counts),
+        "median_ns": median,
+        "min_ns": low,
+        "max_ns": high,
+    }
+    for name, values in columns.items():
+        for kernel, value in zip(kernels, values.tolist(), strict=True):
+            setattr(kernel, name, known(value) if name == "share" else whole(value))
+    calls, launches = np.nan_to_num(samples.total(counts)), np.nan_to_num(groups.total(scope.launches))
+    for kernel in kernels:
+        kernel.count, kernel.launches = int(calls[kernel.rank]), int(launches[kernel.rank])
+
+
+def _calls(scope: Scope, groups: Groups) -> tuple[Groups, Floats, Floats]:
+    """One sample a call: its group, its time, and how many calls a summary row stands for."""
+    call = scope.subject.run.launches.call[scope.rows]
+    _, call = np.unique(np.where(call >= 0, call, -1 - np.arange(len(call))), return_inverse=True)
+    _, first, sample = np.unique(call * groups.size + groups.index, return_index=True, return_inverse=True)
+    sample_ns = Groups(sample, len(first)).total(scope.duration_ns)
+    return Groups(groups.index[first], groups.size), sample_ns, scope.launches[first]
+
+
+def _order_statistics(groups: Groups, values: Floats) -> tuple[Floats, Floats, Floats]:
+    """Each group's least, median and greatest value."""
+    is_known = ~np.isnan(values)
+    index, values = groups.index[is_known], values[is_known]
+    ordered = np.append(values[np.lexsort((values, index))], np.nan)
+    sizes = np.bincount(index, minlength=groups.size)
+    starts = np.cumsum(sizes) - sizes
+
+    def at(offsets: Ints) -> Floats:
+        return ordered[np.where(sizes > 0, starts + offsets, -1)]
+
+    return at(0 * sizes), (at((sizes - 1) // 2) + at(sizes // 2)) / 2, at(sizes - 1)
+
+
+def _with_summaries(scope: Scope, groups: Groups, sampled: Sequence[Floats]) -> tuple[Floats, Floats, Floats]:
+    """A summary row gives the statistics that it has. Medians of several rows do not combine."""
+    is_summary = scope.launches > 1
+    stated = []
+    for position, name in enumerate(("min_ns", "median_ns", "max_ns")):
+        values = np.where(is_summary, numbers(scope(name)), scope.duration_ns)
+        is_complete = ~groups.any(np.isnan(values))
+        if name == "median_ns":
+            is_complete &= groups.total(1.0) == 1
+        stated.append(np.where(is_complete, _order_statistics(groups, values)[position], np.nan))
+    has_summary = groups.any(is_summary)
+    low, median, high = (np.where(has_summary, *pair) for pair in zip(stated, sampled, strict=True))
+    return low, median, high
+
+
+def _add_kinds(kernels: list[Kernel], scope: Scope, groups: Groups) -> None:
+    ops, kinds = (_commonest(labels, scope, groups) for labels in (scope.labels("op"), kinds_of(scope)))
+    for kernel, op, kind in zip(kernels, ops, kinds, strict=True):
+        kernel.op, kernel.kind = op or None, kind or "compute"
+
+
+def kinds_of(scope: Scope) -> Labels:
+    """Each launch's kind: as the reader gave it, else by the kernel's name."""
+    patterns = [(kind, glob.lower()) for kind, globs in scope.subject.catalog.kinds.items() for glob in globs]
+
+    def kind_of(name: str) -> str:
+        text = readable(name).partition("<")[0][:200].lower()
+        return next((kind for kind, glob in patterns if fnmatchcase(text, glob)), "compute")
+
+    return scope.labels("kind").otherwise(scope.labels("kernel").map(kind_of))
+
+
+def _commonest(labels: Labels, scope: Scope, groups: Groups) -> list[str]:
+    """For each group, the known label with the most time."""
+    is_known = labels.where(bool)
+    pairs, pair = np.unique((groups.index * len(labels.names) + labels.codes)[is_known], return_inverse=True)
+    weights = np.bincount(pair, np.nan_to_num(scope.duration_ns[is_known], nan=1.0)).tolist()
+    found = [""] * groups.size
+    entries = (divmod(each, len(labels.names)) for each in pairs.tolist())
+    for _, name, rank in sorted(
+        (weight, labels.names[code], rank) for weight, (rank, code) in zip(weights, entries, strict=True)
+    ):
+        found[rank] = name
+    return found

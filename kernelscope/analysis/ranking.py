@@ -1,0 +1,32 @@
+"""Every kernel among some launches, ranked and judged. Picking kernels afterwards costs nothing."""
+
+import numpy as np
+
+from ..metrics.scope import Scope
+from ..metrics.subject import Subject
+from ..model import Ints
+from ..result import Kernel
+from .findings import KernelScope, add_findings
+from .grouping import group
+from .selection import Selection, select_launches
+from .verdict import judge
+
+
+class Ranking:
+    def __init__(self, subject: Subject, selection: Selection) -> None:
+        self.scope = Scope(subject, select_launches(subject.run.launches, selection))
+        is_whole_run = len(self.scope.rows) == len(subject.run.launches)
+        grouping = group(self.scope, selection.group_by, with_idle_cases=is_whole_run)
+        self.by, self.groups, self.kernels = grouping.by, grouping.groups, grouping.kernels
+        self.figures = KernelScope(self.kernels, self.scope, self.groups)
+        judge(self.kernels, self.scope, self.groups)
+        add_findings(self.kernels, self.figures, list(subject.catalog.rules.values()))
+
+    def positions_of(self, kernels: list[Kernel]) -> Ints:
+        """Where these kernels' launches stand in `scope`."""
+        return np.flatnonzero(np.isin(self.groups.index, [kernel.rank for kernel in kernels]))
+
+    def scope_of(self, kernels: list[Kernel]) -> Scope:
+        if len(kernels) == len(self.kernels):
+            return self.scope
+        return Scope(self.scope.subject, self.scope.rows[self.positions_of(kernels)])

@@ -1,0 +1,90 @@
+"""The roofs over a selection, and where each kernel stands under them."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..chips import LEVELS
+from ..errors import counted
+from ..formula import numbers
+from ..metrics.scope import Scope
+from ..metrics.series import Groups
+from ..metrics.vocabulary import WORK_KEYS, is_integer_work
+from ..result import Kernel, RoofLine, Roofline, RoofPoint
+
+
+def roofline(kernels: list[Kernel], scope: Scope) -> Roofline:
+    roofs = {roof.key: roof for roof in _roofs(scope)}
+    tolerance = scope.subject.catalog.thresholds["above_roof_pct"] / 100
+    points: list[RoofPoint] = []
+    absent: Counter[str] = Counter()
+    for kernel in kernels:
+        work = _plotted_work(kernel)
+        if cause := _why_absent(kernel, work):
+            absent[cause] += 1
+            continue
+        key = max(sorted(work), key=work.__getitem__)
+        over = [roofs[name] for name in {scope.quantities.roof_key(each) for each in work} if name in roofs]
+        for point in _points(kernel, key or None, sum(work.values())):
+            limits = [sum(roof.per_second for roof in over) or np.inf]
+            if point.level in roofs:
+                roofs[point.level].used = True
+                limits.append(roofs[point.level].per_second * point.intensity)
+            point.above_roof = bool(point.per_second > tolerance * min(limits))
+            points.append(point)
+        if main := roofs.get(scope.quantities.roof_key(key)):
+            main.used = True
+    notes = [f"{counted(number, 'kernel')} not plotted: {cause}." for cause, number in absent.most_common()]
+    return Roofline(list(roofs.values()), points, notes)
+
+
+def _roofs(scope: Scope) -> Iterator[RoofLine]:
+    subject, everything = scope.subject, Groups.single(len(scope.rows))
+    for key in (*LEVELS, *WORK_KEYS):
+        if scope.quantities.roof_key(key) != key:
+            continue
+        value, stated = scope.quantities.roof(key), subject.roofs.get(key)
+        if isinstance(value, np.ndarray):
+            per_second = float(everything.mean(value, scope.duration_ns, scope.launches)[0])
+            basis, source = "derived", "the capture's own peak, at the clock of its launches"
+        else:
+            per_second = float(numbers(value))
+            stated = next(
+                (roof for roof in (stated, subject.chip.peaks.get(key)) if roof and roof.per_second == value), None
+            )
+            basis, source = (stated.basis, stated.source) if stated else ("derived", "the capture's own peak")
+        if per_second > 0:
+            label = subject.catalog.label(key)
+            yield RoofLine(key, label, "memory" if key in LEVELS else "compute", per_second, basis, source, False)
+
+
+def _plotted_work(kernel: Kernel) -> dict[str, float]:
+    """Integer work on the vector pipe is mostly addressing, so it is plotted only where there is no other."""
+    work = {key: total for key, total in kernel.operations.items() if not (is_integer_work(key) and "vector" in key)}
+    return work or kernel.operations or ({"": kernel.flops} if kernel.flops else {})
+
+
+def _why_absent(kernel: Kernel, work: dict[str, float]) -> str | None:
+    if kernel.kind == "communication" or not kernel.launches:
+        return "communication" if kernel.launches else "did not run"
+    if kernel.flops is None:
+        return "operations uncounted"
+    if not work:
+        return "no arithmetic, only data movement"
+    if not kernel.total_ns or not kernel.coverage:
+        return "no duration"
+    return None if any(kernel.traffic.values()) else "no memory traffic counted"
+
+
+def _points(kernel: Kernel, key: str | None, operations: float) -> Iterator[RoofPoint]:
+    if kernel.flops and kernel.flops_per_s:
+        per_second = operations * kernel.flops_per_s / kernel.flops
+    else:
+        per_second = operations / ((kernel.total_ns or 0) * (kernel.coverage or 0) / 1e11)
+    for level, moved in kernel.traffic.items():
+        if moved > 0:
+            intensity = operations / moved
+            if level == "dram" and kernel.dram_bytes_per_s:
+                intensity = per_second / kernel.dram_bytes_per_s  # right even where the two cover different launches
+            yield RoofPoint(kernel.rank, kernel.short_name, level, key, operations, moved, intensity, per_second, False)

@@ -1,0 +1,145 @@
+"""The filters that every command shares."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
+
+import numpy as np
+
+from ..errors import SelectionError, listed, suggestion
+from ..model import Ints, Labels, Launches, Mask
+from ..names import readable
+from ..result import GroupBy, Kernel
+
+_RANGE = re.compile(r"(\d{1,18})(?:-(\d{1,18}))?", re.ASCII)
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Launches are filtered first, then grouped and ranked; `kernels` and `exclude` pick among the groups."""
+
+    kernels: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    dispatches: tuple[str, ...] = ()
+    devices: tuple[str, ...] = ()
+    steps: tuple[str, ...] = ()
+    ops: tuple[str, ...] = ()
+    nth: tuple[str, ...] = ()  # of each kernel's launches, counted from 1
+    group_by: GroupBy | None = None  # by default cases where the run has them, else kernels
+
+    @property
+    def of_launches(self) -> "Selection":
+        return replace(self, kernels=(), exclude=())
+
+
+def select_launches(launches: Launches, selection: Selection) -> Ints:
+    keep = np.ones(len(launches), bool)
+    if selection.dispatches:
+        keep &= _in_ranges(launches.launch, selection.dispatches, "dispatch id")
+    if selection.devices:
+        keep &= _labelled(launches.device, selection.devices, "device")
+    if selection.steps:
+        keep &= _labelled(launches.step, selection.steps, "step")
+    if selection.ops:
+        keep &= _of_operators(launches.op, selection.ops)
+    if selection.nth:
+        keep &= _in_ranges(_occurrences(launches, keep), selection.nth, "launch number")
+    if len(launches) and not keep.any():
+        raise SelectionError("no launch passes all of the filters together. Drop one of them.")
+    return np.flatnonzero(keep)
+
+
+def select_kernels(kernels: Sequence[Kernel], selection: Selection) -> list[Kernel]:
+    ranks = set(range(len(kernels)))
+    if selection.kernels:
+        ranks = set()
+        for pattern in selection.kernels:
+            ranks |= _ranks(kernels, pattern) or _no_such_kernel(kernels, pattern)
+    for pattern in selection.exclude:
+        ranks -= _ranks(kernels, pattern)
+    if not ranks:
+        raise SelectionError(f"excluding {listed(map(repr, selection.exclude))} leaves no kernel. Exclude less.")
+    return [kernels[rank] for rank in sorted(ranks)]
+
+
+def name_test(pattern: str) -> Callable[[str], object]:
+    """A substring or a glob; after `re:`, a regular expression."""
+    if not pattern.startswith("re:"):
+        is_glob = any(mark in pattern for mark in "*?[")
+        return lambda name: pattern in name or (is_glob and fnmatchcase(name, pattern))
+    try:
+        return re.compile(pattern[3:]).search
+    except (re.error, OverflowError, RecursionError) as error:
+        raise SelectionError(f"'{pattern}' is not a regular expression ({error}). Mend it, or drop 're:'.") from error
+
+
+def _ranks(kernels: Sequence[Kernel], pattern: str) -> set[int]:
+    if pattern.isascii() and pattern.isdigit() and len(pattern) < 19:
+        return {int(pattern)} & set(range(len(kernels)))
+    matches = name_test(pattern)
+    return {each.rank for each in kernels if any(map(matches, (each.short_name, each.name, readable(each.name))))}
+
+
+def _no_such_kernel(kernels: Sequence[Kernel], pattern: str) -> set[int]:
+    if pattern.isdigit():
+        raise SelectionError(f"no kernel has rank {pattern}. The ranks run from 0 to {len(kernels) - 1}.")
+    names = [kernel.short_name for kernel in kernels[:2000]]
+    hint = suggestion(pattern, names) or f" The longest are {listed(names, 3)}."
+    raise SelectionError(f"no kernel matches '{pattern}'.{hint}")
+
+
+def _bounds(text: str, noun: str) -> tuple[int, int]:
+    match = _RANGE.fullmatch(text.strip())
+    if not match or int(match[1]) > int(match[2] or match[1]):
+        raise SelectionError(f"'{text}' is not a {noun} or a range of them. Write it as 3 or 10-20.")
+    return int(match[1]), int(match[2] or match[1])
+
+
+def _in_ranges(values: Ints, ranges: Sequence[str], noun: str) -> Mask:
+    keep = np.zeros(len(values), bool)
+    for text in (part for each in ranges for part in each.split(",")):
+        low, high = _bounds(text, noun)
+        inside = (values >= low) & (values <= high)
+        if not inside.any():
+            valid = values[values >= 0]
+            span = f"They run from {valid.min()} to {valid.max()}." if len(valid) else "There are none."
+            raise SelectionError(f"no launch has {noun} {text}. {span}")
+        keep |= inside
+    return keep
+
+
+def _labelled(labels: Labels, wanted: Sequence[str], noun: str) -> Mask:
+    present = sorted(labels.present(), key=lambda name: (len(name), name))
+    chosen = set()
+    for text in wanted:
+        found = {text} & set(present)
+        if not found and _RANGE.fullmatch(text):
+            low, high = _bounds(text, noun)
+            found = {name for name in present if name.isdecimal() and low <= int(name) <= high}
+        if not found:
+            valid = f"It has {listed(present, 10)}." if present else f"It records no {noun}s."
+            raise SelectionError(f"the capture has no {noun} '{text}'. {valid}")
+        chosen |= found
+    return labels.where(chosen.__contains__)
+
+
+def _of_operators(ops: Labels, patterns: Sequence[str]) -> Mask:
+    keep = np.zeros(len(ops), bool)
+    for pattern in patterns:
+        found = ops.where(name_test(pattern)) & ops.where(bool)
+        if not found.any():
+            hint = suggestion(pattern, ops.present()) if ops.present() else " The capture names no operators."
+            raise SelectionError(f"no operator matches '{pattern}'.{hint}")
+        keep |= found
+    return keep
+
+
+def _occurrences(launches: Launches, among: Mask) -> Ints:
+    """Each launch's number among those of its kernel, in the order they were made; -1 outside `among`."""
+    rows = np.flatnonzero(among)
+    order = rows[np.lexsort((launches.start_ns[rows], launches.launch[rows], launches.kernel.codes[rows]))]
+    codes = launches.kernel.codes[order]
+    numbers = np.full(len(launches), -1)
+    numbers[order] = np.arange(len(order)) - np.searchsorted(codes, codes) + 1
+    return numbers

@@ -1,0 +1,131 @@
+"""A run seen through a selection: what every command, page and report starts from."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+
+from ..chips import LEVELS
+from ..errors import SelectionError, counted, listed
+from ..metrics.scope import Scope
+from ..metrics.series import Normalization
+from ..metrics.subject import Subject
+from ..metrics.vocabulary import WORK_KEYS
+from ..result import DeviceResult, Kernel, PanelResult, Result, RunResult, Totals
+from .comparison import DEFAULT_THRESHOLD_PCT, compare_kernels
+from .listings import Listings
+from .panels import evaluate_panel
+from .ranking import Ranking
+from .roofline import roofline
+from .selection import Selection, select_kernels
+
+ALL_PANELS = ("*",)
+
+
+class View:
+    """Immutable. Raises SelectionError at once where a filter matches nothing."""
+
+    def __init__(self, subject: Subject, selection: Selection | None = None, ranking: Ranking | None = None) -> None:
+        self.subject = subject
+        self.selection = selection or Selection()
+        with self._naming_the_run():
+            self.ranking = ranking or Ranking(subject, self.selection)
+            self.kernels = select_kernels(self.ranking.kernels, self.selection)
+
+    def with_selection(self, selection: Selection) -> View:
+        """Another view of the same run, which reuses the verdicts where only the choice of kernels differs."""
+        is_same = selection.of_launches == self.selection.of_launches
+        return View(self.subject, selection, self.ranking if is_same else None)
+
+    @cached_property
+    def scope(self) -> Scope:
+        return self.ranking.scope_of(self.kernels)
+
+    def panels(self, blocks: Sequence[str], normalization: Normalization = "per_kernel") -> list[PanelResult]:
+        """The panels, tables or metrics named. Names that this vendor does not have are passed over."""
+        catalog = self.subject.catalog
+        chosen = catalog.panels if tuple(blocks) == ALL_PANELS else catalog.choose(blocks)
+        listings = Listings(self.ranking, self.kernels, self.scope)
+        results = (evaluate_panel(panel, self.scope, listings, normalization) for panel in chosen)
+        return [result for result in results if result.tables]
+
+    def result(self, blocks: Sequence[str] = (), normalization: Normalization = "per_kernel") -> RunResult:
+        run, chip = self.subject.run, self.subject.chip
+        return RunResult(
+            name=run.name,
+            path=str(run.path) if run.path else None,
+            source=run.source,
+            device=DeviceResult(chip.vendor, chip.name, chip.arch),
+            provenance=run.provenance,
+            grouped_by=self.ranking.by,
+            normalization=normalization,
+            totals=_totals(self.kernels),
+            kernels=self.kernels,
+            roofline=roofline(self.kernels, self.scope),
+            panels=self.panels(blocks, normalization),
+            warnings=self.warnings,
+            labels={key: self.subject.catalog.label(key) for key in (*LEVELS, *WORK_KEYS)},
+        )
+
+    @property
+    def warnings(self) -> list[str]:
+        warnings = [*self.subject.run.warnings, *self.subject.chip.warnings]
+        if len(devices := sorted(self.scope.labels("device").present())) > 1:
+            warnings.append(
+                f"Times are added over {counted(len(devices), 'device')} ({listed(devices)}). Pick one with --gpu-id."
+            )
+        return warnings
+
+    @contextmanager
+    def _naming_the_run(self) -> Iterator[None]:
+        try:
+            yield
+        except SelectionError as error:
+            raise SelectionError(f"{self.subject.run.path or self.subject.run.name}: {error}") from error
+
+
+def analyze(
+    views: Sequence[View],
+    blocks: Sequence[str] = (),
+    normalization: Normalization = "per_kernel",
+    *,
+    compare: bool = False,
+    threshold_pct: float = DEFAULT_THRESHOLD_PCT,
+) -> Result:
+    """Evaluate runs. With `compare`, each further run is set against the first."""
+    check_blocks(views, blocks)
+    result = Result([view.result(blocks, normalization) for view in views])
+    if compare and len(views) > 1:
+        result.comparison, result.summary = [], []
+        base = views[0]
+        for new in views[1:]:
+            paired = all(view.selection.kernels and len(view.kernels) == 1 for view in (base, new))
+            names = base.subject.run.name, new.subject.run.name
+            pairs, summary = compare_kernels(names, base.kernels, new.kernels, threshold_pct, paired)
+            result.comparison += pairs
+            result.summary.append(summary)
+    return result
+
+
+def check_blocks(views: Sequence[View], blocks: Sequence[str]) -> None:
+    for block in () if tuple(blocks) == ALL_PANELS else blocks:
+        if not any(view.subject.catalog.has_block(block) for view in views):
+            raise views[0].subject.catalog.unknown_block(block)
+
+
+def _totals(kernels: Sequence[Kernel]) -> Totals:
+    def total(name: str, among: Sequence[Kernel] = kernels) -> float | None:
+        values: list[float] = [value for kernel in among if (value := getattr(kernel, name)) is not None]
+        return sum(values) if values else None
+
+    bounds = dict.fromkeys(kernel.bound for kernel in kernels)
+    by_bound = {bound: total("total_ns", [each for each in kernels if each.bound == bound]) for bound in bounds}
+    return Totals(
+        kernels=len(kernels),
+        launches=sum(kernel.launches for kernel in kernels),
+        total_ns=total("total_ns"),
+        share=total("share"),
+        headroom_ns=total("headroom_ns"),
+        ns_by_bound={bound: ns for bound, ns in by_bound.items() if ns},
+    )

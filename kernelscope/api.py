@@ -1,0 +1,154 @@
+"""The Python API. It returns pandas DataFrames in base units, with the same figures as the commands."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Literal, TypeAlias, get_args
+
+import pandas as pd
+
+from .analysis.comparison import DEFAULT_THRESHOLD_PCT
+from .analysis.view import ALL_PANELS, View, analyze
+from .errors import InputError, SelectionError, listed
+from .export import document, sheet
+from .metrics.series import Normalization
+from .metrics.subject import Settings, Subject
+from .model.launches import LABEL_COLUMNS
+from .readers import read_runs
+from .result import GroupBy, Result
+from .run_folder import write_run
+
+PathLike: TypeAlias = str | os.PathLike[str]
+Patterns: TypeAlias = str | int | Iterable[str | int] | None
+Roofs: TypeAlias = Literal["measured", "published"]
+
+
+def open_runs(
+    path: PathLike, *, soc: PathLike | None = None, roofs: Roofs = "measured", config_dir: PathLike | None = None
+) -> list[Profile]:
+    """Open every capture at a path: a file, a profiler's folder, or a folder of those.
+
+    `soc` is a chip's name or YAML file, and `config_dir` a folder of your own panels.
+    """
+    _check_choice("roofs", roofs, get_args(Roofs))
+    settings = Settings(os.fspath(soc) if soc else None, roofs, (Path(config_dir),) if config_dir else ())
+    return [Profile(View(Subject(run, settings))) for run in read_runs(Path(path))]
+
+
+def open_run(
+    path: PathLike, *, soc: PathLike | None = None, roofs: Roofs = "measured", config_dir: PathLike | None = None
+) -> Profile:
+    """Open the one capture at a path. Takes the same arguments as `open_runs`."""
+    profiles = open_runs(path, soc=soc, roofs=roofs, config_dir=config_dir)
+    if len(profiles) > 1:
+        names = listed(profile.name for profile in profiles)
+        raise InputError(f"{path}: holds {len(profiles)} runs ({names}). Name one of them, or use open_runs.")
+    return profiles[0]
+
+
+def compare(base: Profile, *new: Profile, threshold: float = DEFAULT_THRESHOLD_PCT) -> pd.DataFrame:
+    """Match each profile's kernels with those of `base`. A change under `threshold` percent is `same`."""
+    views = [profile._view for profile in (base, *new)]
+    return _frame(analyze(views, compare=True, threshold_pct=threshold), "comparison")
+
+
+class Profile:
+    """One run, or a part of it. Get one from `open_run`."""
+
+    def __init__(self, view: View) -> None:
+        self._view = view
+
+    def __repr__(self) -> str:
+        return f"<Profile {self.name!r}: {len(self._view.kernels)} kernels on {self.device or 'an unknown device'}>"
+
+    @property
+    def name(self) -> str:
+        return self._view.subject.run.name
+
+    @property
+    def device(self) -> str | None:
+        return self._view.subject.chip.name
+
+    @property
+    def warnings(self) -> list[str]:
+        return self._view.warnings
+
+    def filter(
+        self,
+        kernels: Patterns = None,
+        *,
+        exclude: Patterns = None,
+        dispatches: Patterns = None,
+        devices: Patterns = None,
+        steps: Patterns = None,
+        ops: Patterns = None,
+        nth: Patterns = None,
+        group_by: GroupBy | None = None,
+    ) -> Profile:
+        """A new profile with these filters, written as on the command line. Filters not named are kept."""
+        _check_choice("group_by", group_by, (None, *get_args(GroupBy)))
+        named = {"kernels": kernels, "exclude": exclude, "dispatches": dispatches, "devices": devices}
+        named |= {"steps": steps, "ops": ops, "nth": nth}
+        changes: dict[str, Any] = {name: _texts(patterns) for name, patterns in named.items() if patterns is not None}
+        selection = replace(self._view.selection, group_by=group_by or self._view.selection.group_by, **changes)
+        return Profile(self._view.with_selection(selection))
+
+    def kernels(self) -> pd.DataFrame:
+        """A row for each kernel, longest first, with its times and verdict."""
+        return _frame(analyze([self._view]), "kernels")
+
+    def findings(self) -> pd.DataFrame:
+        return _frame(analyze([self._view]), "findings")
+
+    def metrics(self, *blocks: str | int, normalization: Normalization = "per_kernel") -> pd.DataFrame:
+        """A row for each metric of the panels, tables or metrics named by number or id; by default, all."""
+        return _frame(self._result(blocks or ALL_PANELS, normalization), "metrics")
+
+    def roofline(self) -> pd.DataFrame:
+        """A row for each kernel and memory level."""
+        return _frame(analyze([self._view]), "roofline")
+
+    def launches(self, *counters: str) -> pd.DataFrame:
+        """A row for each selected launch, with any counters named."""
+        launches = self._view.subject.run.launches.take(self._view.scope.rows)
+        if absent := [name for name in counters if name not in launches.columns]:
+            raise SelectionError(f"{self.name}: has no counter {listed(absent)}. It has {listed(launches.columns)}.")
+        labels = {name: getattr(launches, name) for name in LABEL_COLUMNS}
+        return pd.DataFrame(
+            {
+                "launch": launches.launch,
+                **{name: column.tolist() for name, column in labels.items() if column.present()},
+                **{name: getattr(launches, name) for name in ("start_ns", "duration_ns", "count")},
+                **{name: launches.columns[name] for name in counters},
+            }
+        )
+
+    def to_dict(self, *blocks: str | int, normalization: Normalization = "per_kernel") -> dict[str, Any]:
+        """The document that `--format json` prints."""
+        return document(self._result(blocks, normalization))
+
+    def save(self, folder: PathLike, *, overwrite: bool = False) -> None:
+        """Write the whole run, whatever the filters, as a run folder."""
+        write_run(self._view.subject.run, Path(folder), overwrite=overwrite)
+
+    def _result(self, blocks: Iterable[str | int], normalization: Normalization) -> Result:
+        _check_choice("normalization", normalization, get_args(Normalization))
+        return analyze([self._view], _texts(blocks), normalization)
+
+
+def _texts(patterns: str | int | Iterable[str | int]) -> tuple[str, ...]:
+    is_one = isinstance(patterns, str) or not isinstance(patterns, Iterable)
+    return tuple(map(str, [patterns] if is_one else patterns))  # type: ignore[arg-type]
+
+
+def _check_choice(name: str, value: object, valid: tuple[object, ...]) -> None:
+    if value not in valid:
+        raise SelectionError(f"{name} cannot be {value!r}. Use {listed(filter(None, valid))}.")
+
+
+def _frame(result: Result, name: str) -> pd.DataFrame:
+    columns, rows = sheet(result, name)
+    return pd.DataFrame(rows, columns=list(columns))

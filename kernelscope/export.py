@@ -1,0 +1,79 @@
+"""A result as plain data: the JSON document, and tidy tables for CSV, spreadsheets and DataFrames."""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import msgspec
+
+from .result import FORMAT, Finding, MetricValue, Pair, Result, RoofPoint, RunResult
+
+_KERNEL_COLUMNS = (
+    *("rank", "name", "short_name", "op", "params", "kind", "status", "count", "total_ns", "share", "mean_ns"),
+    *("median_ns", "min_ns", "max_ns", "flops", "dram_bytes", "flops_per_s", "dram_bytes_per_s", "basis", "bound"),
+    *("limiter", "limiter_pct", "pct_of_roof", "roof", "headroom_ns", "findings", "reason", "note"),
+)
+_METRIC_COLUMNS = tuple(name for name in MetricValue.__struct_fields__ if name not in ("about", "needs"))
+
+
+class Sheet(NamedTuple):
+    columns: Sequence[str]
+    rows: list[list[Any]]
+
+
+def document(result: Result) -> dict[str, Any]:
+    """What `--format json` prints."""
+    content = {"format": FORMAT, "runs": [_run_document(run) for run in result.runs]}
+    if result.comparison is not None:
+        content |= msgspec.to_builtins({"comparison": result.comparison, "summary": result.summary})
+    return content
+
+
+def _run_document(run: RunResult) -> dict[str, Any]:
+    fields = {name: value for name, value in msgspec.structs.asdict(run).items() if name not in ("panels", "labels")}
+    tables = [
+        {"number": table.number, "title": table.title, **msgspec.structs.asdict(table.listing)}
+        for panel in run.panels
+        for table in panel.tables
+        if table.listing
+    ]
+    content: dict[str, Any] = msgspec.to_builtins({**fields, "metrics": run.metrics, "tables": tables})
+    return content
+
+
+def sheet(result: Result, name: str) -> Sheet:
+    """One of SHEETS, with a row for each item of every run."""
+    columns, records = SHEETS[name]
+    return Sheet(columns, [[_cell(record[column]) for column in columns] for record in records(result)])
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, dict):
+        return json.dumps(value, ensure_ascii=False) if value else None
+    return " ".join(item.id for item in value) or None if isinstance(value, list) else value
+
+
+def _records(pick: Callable[[RunResult], Sequence[msgspec.Struct]]) -> Callable[[Result], Iterator[dict[str, Any]]]:
+    return lambda result: (
+        {"run": run.name, **msgspec.structs.asdict(each)} for run in result.runs for each in pick(run)
+    )
+
+
+def _kernels(result: Result) -> Iterator[dict[str, Any]]:
+    for record in _records(lambda run: run.kernels)(result):
+        limiter = record["limiter"]
+        yield record | {"limiter": limiter and limiter.unit, "limiter_pct": limiter and limiter.pct}
+
+
+def _findings(result: Result) -> Iterator[dict[str, Any]]:
+    for record in _records(lambda run: run.kernels)(result):
+        yield from (record | msgspec.structs.asdict(finding) for finding in record["findings"])
+
+
+SHEETS: dict[str, tuple[Sequence[str], Callable[[Result], Iterator[dict[str, Any]]]]] = {
+    "kernels": (("run", *_KERNEL_COLUMNS), _kernels),
+    "findings": (("run", "rank", "short_name", *Finding.__struct_fields__), _findings),
+    "metrics": (("run", *_METRIC_COLUMNS), _records(lambda run: run.metrics)),
+    "roofline": (("run", *RoofPoint.__struct_fields__), _records(lambda run: run.roofline.points)),
+    "comparison": (Pair.__struct_fields__, lambda result: map(msgspec.structs.asdict, result.comparison or ())),
+}

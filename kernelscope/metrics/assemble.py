@@ -1,0 +1,189 @@
+"""Builds a Catalog from panel files: the base first, then the architecture's overrides."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeAlias
+
+import msgspec
+
+from ..errors import ConfigError, suggestion
+from ..formula import parse
+from ..yaml_files import located
+from .catalog import PLACEHOLDER, Catalog, Metric, Panel, Rule, Table, Term
+from .files import expand, panel_files
+from .schema import ArchitectureSpec, Expression, FindingSpec, MetricSpec, PanelFile, PanelSpec
+
+_FORMULA_FIELDS = ("count", "per", "value", "weight", "peak")
+_TEXT_FIELDS = (*_FORMULA_FIELDS, "label", "unit", "about", "like")
+_Files: TypeAlias = Sequence[tuple[Path, PanelFile]]
+_Definitions: TypeAlias = dict[str, tuple[MetricSpec, str]]
+
+
+def assemble(vendor: str | None, arch: str | None, config_dirs: Sequence[Path] = ()) -> Catalog:
+    files = list(panel_files(vendor, config_dirs))
+    catalog = Catalog(arch)
+    for path, content in files:
+        _add_sections(catalog, path, content)
+    lineage = _lineage(arch, files)
+    _apply_architectures(catalog, files, lineage)
+    definitions = _definitions(files)
+    catalog.metrics = {
+        name: _metric(name, definitions) for name, (spec, _) in definitions.items() if _applies(spec, lineage)
+    }
+    panels = {content.panel.number: (path, content.panel) for path, content in files if content.panel}
+    catalog.panels = [_panel(*panels[number], catalog, definitions, lineage) for number in sorted(panels)]
+    return catalog
+
+
+def _add_sections(catalog: Catalog, path: Path, content: PanelFile) -> None:
+    with located(f"{path}: counters"):
+        catalog.counters.update(name for pattern in content.counters for name in expand(pattern))
+    for section in ("terms", "operations", "traffic", "peaks"):
+        getattr(catalog, section).update(_terms(getattr(content, section), f"{path}: {section}"))
+    catalog.stand_ins.update(content.stand_ins)
+    catalog.units.update(content.units)
+    catalog.thresholds.update(content.thresholds)
+    catalog.labels.update(content.labels)
+    for kind, patterns in content.kinds.items():
+        catalog.kinds.setdefault(kind, []).extend(patterns)
+    for name, finding in content.findings.items():
+        catalog.rules[name] = _rule(name, finding, f"{path}: finding '{name}'")
+
+
+def _terms(section: Mapping[str, Expression], where: str) -> Iterator[tuple[str, Term]]:
+    for name, text in section.items():
+        with located(f"{where} > {name}"):
+            yield name, Term(parse(text), f"{where} > {name}")
+
+
+def _rule(name: str, spec: FindingSpec, where: str) -> Rule:
+    evidence = spec.evidence or next(iter(PLACEHOLDER.findall(spec.text)), None)
+    with located(where):
+        return Rule(name, parse(spec.when), parse(spec.stake), spec.text, spec.advice, evidence, where)
+
+
+def _architectures(files: _Files) -> Iterator[tuple[str, ArchitectureSpec, str]]:
+    for path, content in files:
+        for name, spec in content.architectures.items():
+            yield name, spec, f"{path}: architectures > {name}"
+
+
+def _lineage(arch: str | None, files: _Files) -> list[str]:
+    """The architecture and those that it extends, oldest first."""
+    known = {name for name, _, _ in _architectures(files)}
+    parents = {name: (spec.extends, where) for name, spec, where in _architectures(files) if spec.extends}
+    lineage = [arch] if arch else []
+    while lineage and lineage[0] in parents:
+        parent, where = parents[lineage[0]]
+        if parent in lineage:
+            raise ConfigError(f"{where}: extends '{parent}', which leads back to it.")
+        if parent not in known:
+            raise ConfigError(f"{where}: extends '{parent}', which is not defined.{suggestion(parent, known)}")
+        lineage.insert(0, parent)
+    return lineage
+
+
+def _apply_architectures(catalog: Catalog, files: _Files, lineage: Sequence[str]) -> None:
+    catalog.other_spellings = [pair for _, spec, _ in _architectures(files) for pair in spec.spelling.items()]
+    for ancestor in lineage:
+        for name, spec, where in _architectures(files):
+            if name == ancestor:
+                catalog.terms.update(_terms(spec.terms, where))
+                catalog.spelling.update(spec.spelling)
+                catalog.lacks += spec.lacks
+
+
+def _applies(spec: MetricSpec, lineage: Sequence[str]) -> bool:
+    return not spec.only or (bool(lineage) and lineage[-1] in spec.only)
+
+
+def _entries(section: Mapping[str, MetricSpec | str]) -> Iterator[tuple[str, MetricSpec | str]]:
+    """A section's entries, with each template written out."""
+    for name, spec in section.items():
+        if isinstance(spec, str) or not spec.each:
+            yield name, spec
+            continue
+        for item in spec.each:
+            texts = {field: getattr(spec, field) for field in _TEXT_FIELDS}
+            filled = {field: _fill(text, item) for field, text in texts.items() if isinstance(text, str)}
+            only = str(item["only"]).split() if "only" in item else spec.only
+            yield _fill(name, item), msgspec.structs.replace(spec, each=[], only=only, **filled)
+
+
+def _fill(template: str, item: Mapping[str, str | int]) -> str:
+    return PLACEHOLDER.sub(lambda match: str(item.get(match[1], match[0])), template)
+
+
+def _is_reference(spec: MetricSpec | str) -> bool:
+    """An entry without a formula only places, and perhaps relabels, a metric defined elsewhere."""
+    return isinstance(spec, str) or all(getattr(spec, field) is None for field in (*_FORMULA_FIELDS, "like"))
+
+
+def _definitions(files: _Files) -> _Definitions:
+    definitions: _Definitions = {}
+    origins: dict[str, Path] = {}
+    for path, content in files:
+        tables = content.panel.tables if content.panel else []
+        sections: list[Mapping[str, MetricSpec | str]] = [content.metrics, *(table.metrics for table in tables)]
+        for section in sections:
+            for name, spec in _entries(section):
+                if isinstance(spec, str) or (_is_reference(spec) and section is not content.metrics):
+                    continue
+                where = f"{path}: metric '{name}'"
+                if name in origins and origins[name].parent == path.parent:
+                    raise ConfigError(f"{where}: is already defined in {origins[name].name}. Choose another id.")
+                definitions[name], origins[name] = (spec, where), path
+    return definitions
+
+
+def _metric(name: str, definitions: _Definitions) -> Metric:
+    spec, where = definitions[name]
+    with located(where):
+        fields = _inherited(spec, definitions, [name])
+        if ("count" in fields) == ("value" in fields):
+            raise ConfigError("needs either `count` (something that adds up) or `value`, and not both.")
+        for extra, partner in (("per", "count"), ("weight", "value")):
+            if extra in fields and partner not in fields:
+                raise ConfigError(f"`{extra}` goes with `{partner}`.")
+        formulas = {field: parse(fields[field]) for field in _FORMULA_FIELDS if field in fields}
+    label, unit, about = (str(fields.get(field, "")) for field in ("label", "unit", "about"))
+    better = next((each.better for each in _chain(spec, definitions, [name]) if each.better), "neither")
+    return Metric(name, label or name, unit, better, about, where, **formulas)  # type: ignore[arg-type]
+
+
+def _inherited(spec: MetricSpec, definitions: _Definitions, seen: list[str]) -> dict[str, Expression]:
+    chain = reversed(list(_chain(spec, definitions, seen)))
+    return {field: value for each in chain for field in _TEXT_FIELDS if (value := getattr(each, field)) is not None}
+
+
+def _chain(spec: MetricSpec, definitions: _Definitions, seen: list[str]) -> Iterator[MetricSpec]:
+    yield spec
+    if spec.like in seen:
+        raise ConfigError(f"is like '{spec.like}', which leads back to it.")
+    if spec.like:
+        if spec.like not in definitions:
+            raise ConfigError(f"is like '{spec.like}', which is not defined.{suggestion(spec.like, definitions)}")
+        yield from _chain(definitions[spec.like][0], definitions, [*seen, spec.like])
+
+
+def _panel(path: Path, spec: PanelSpec, catalog: Catalog, definitions: _Definitions, lineage: Sequence[str]) -> Panel:
+    tables = []
+    position = 0
+    for table in spec.tables:
+        position = position + 1 if table.number is None else table.number
+        number = f"{spec.number}.{position}"
+        placed: list[Metric] = []
+        for name, entry in _entries(table.metrics):
+            if name not in definitions:
+                cause = "has no `count` or `value`, and no other table defines it."
+                raise ConfigError(f"{path}: metric '{name}': {cause}{suggestion(name, definitions)}")
+            shown = MetricSpec(label=entry) if isinstance(entry, str) else entry
+            if name in catalog.metrics and _applies(shown, lineage):
+                metric = catalog.metrics[name]
+                place = f"{number}.{len(placed)}"
+                placed.append(replace(metric, label=shown.label or metric.label, number=place, table=table.title))
+                if not _is_reference(entry):
+                    catalog.metrics[name] = placed[-1]
+        tables.append(Table(number, table, tuple(placed)))
+    return Panel(str(spec.number), spec.id, spec.title, spec.about, tuple(tables))

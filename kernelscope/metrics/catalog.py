@@ -1,0 +1,146 @@
+"""The terms, metrics, panels and rules in force for one architecture."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
+
+from ..errors import SelectionError, listed, suggestion
+from ..formula import Formula
+from .schema import Direction, TableSpec, UnitSpec
+
+
+@dataclass(frozen=True)
+class Term:
+    formula: Formula
+    where: str  # the file and name, for messages
+
+
+@dataclass(frozen=True)
+class Metric:
+    id: str
+    label: str
+    unit: str
+    better: Direction
+    about: str
+    where: str
+    count: Formula | None = None
+    per: Formula | None = None
+    value: Formula | None = None
+    weight: Formula | None = None
+    peak: Formula | None = None
+    number: str | None = None  # its place, such as "17.1.2"
+    table: str = ""
+
+    @property
+    def formulas(self) -> list[Formula]:
+        return [formula for formula in (self.count, self.per, self.value, self.weight, self.peak) if formula]
+
+    @property
+    def is_normalized(self) -> bool:
+        return self.count is not None and self.per is None
+
+
+@dataclass(frozen=True)
+class Table:
+    number: str
+    spec: TableSpec
+    metrics: tuple[Metric, ...]
+    is_whole: bool = True  # False where -b named single metrics
+
+
+@dataclass(frozen=True)
+class Panel:
+    number: str
+    id: str
+    title: str
+    about: str
+    tables: tuple[Table, ...]
+
+
+@dataclass(frozen=True)
+class Rule:
+    id: str
+    when: Formula
+    stake: Formula
+    text: str
+    advice: str
+    evidence: str | None
+    where: str
+
+    @property
+    def quoted(self) -> list[str]:
+        """The names whose values the text shows."""
+        return PLACEHOLDER.findall(f"{self.text} {self.advice}")
+
+
+PLACEHOLDER = re.compile(r"\{([\w.]+)\}")
+
+
+@dataclass(eq=False)
+class Catalog:
+    arch: str | None = None
+    counters: set[str] = field(default_factory=set)
+    terms: dict[str, Term] = field(default_factory=dict)
+    operations: dict[str, Term] = field(default_factory=dict)
+    traffic: dict[str, Term] = field(default_factory=dict)
+    peaks: dict[str, Term] = field(default_factory=dict)
+    stand_ins: dict[str, str] = field(default_factory=dict)
+    units: dict[str, UnitSpec] = field(default_factory=dict)
+    thresholds: dict[str, float] = field(default_factory=dict)
+    kinds: dict[str, list[str]] = field(default_factory=dict)
+    labels: dict[str, str] = field(default_factory=dict)
+    metrics: dict[str, Metric] = field(default_factory=dict)
+    panels: list[Panel] = field(default_factory=list)
+    rules: dict[str, Rule] = field(default_factory=dict)
+    spelling: dict[str, str] = field(default_factory=dict)
+    other_spellings: list[tuple[str, str]] = field(default_factory=list)
+    lacks: list[str] = field(default_factory=list)
+
+    def spelled(self, counter: str) -> str:
+        """The name that this architecture's tools use."""
+        for ours, theirs in self.spelling.items():
+            counter = counter.replace(ours, theirs)
+        return counter
+
+    def spellings(self, counter: str) -> Iterator[str]:
+        """Every name to look for, since a capture may not say which architecture it is from."""
+        yield from (self.spelled(counter), counter)
+        yield from (counter.replace(ours, theirs) for ours, theirs in self.other_spellings if ours in counter)
+
+    def hardware_lacks(self, counter: str) -> bool:
+        return any(fnmatchcase(counter, pattern) for pattern in self.lacks)
+
+    def label(self, key: str) -> str:
+        return self.labels.get(key) or key.replace("_", " ").capitalize()
+
+    def has_block(self, block: str) -> bool:
+        return bool(self.choose([block]))
+
+    def choose(self, blocks: Sequence[str]) -> list[Panel]:
+        """The panels, cut down to what `blocks` name: panels, tables or metrics, by number or id."""
+        named = [self.metrics[block] for block in blocks if block in self.metrics]
+        wanted = {*blocks, *(metric.number for metric in named)}
+        chosen = []
+        for panel in self.panels:
+            is_named = bool(wanted & {panel.number, panel.id})
+            tables = panel.tables if is_named else tuple(_chosen_tables(panel.tables, wanted))
+            if tables:
+                chosen.append(replace(panel, tables=tables))
+        if unlisted := tuple(metric for metric in named if metric.number is None):
+            table = Table("", TableSpec(title="Other metrics"), unlisted, is_whole=False)
+            chosen.append(Panel("", "other", "Other metrics", "", (table,)))
+        return chosen
+
+    def unknown_block(self, block: str) -> SelectionError:
+        hint = suggestion(block, [*self.metrics, *(panel.id for panel in self.panels)])
+        panels = listed((f"{panel.number} ({panel.title})" for panel in self.panels), 30)
+        return SelectionError(f"'{block}' is no panel, table or metric here.{hint or f' The panels are {panels}.'}")
+
+
+def _chosen_tables(tables: Iterable[Table], wanted: set[str | None]) -> Iterator[Table]:
+    for table in tables:
+        if table.number in wanted:
+            yield table
+        elif metrics := tuple(metric for metric in table.metrics if metric.number in wanted):
+            yield replace(table, metrics=metrics, is_whole=False)

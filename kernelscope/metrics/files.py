@@ -1,0 +1,63 @@
+"""Finds and reads the panel files for a vendor: the common ones, the vendor's, then the user's."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+
+from ..errors import ConfigError
+from ..yaml_files import load
+from .schema import PanelFile
+
+_ALTERNATIVES = re.compile(r"\{([^{}]*)\}")
+_MOST_COUNTERS = 100_000
+
+
+def built_in_folder() -> Path:
+    return Path(str(files("kernelscope.panels")))
+
+
+def vendors() -> list[str]:
+    folders = sorted(path.name for path in built_in_folder().iterdir() if any(path.glob("*.yaml")))
+    return [name for name in folders if name != "common"]
+
+
+def panel_files(vendor: str | None, config_dirs: Sequence[Path]) -> Iterator[tuple[Path, PanelFile]]:
+    yield from _built_in("common")
+    if vendor in vendors():
+        yield from _built_in(vendor)
+    for folder in config_dirs:
+        paths = [folder] if folder.is_file() else _yaml_in(folder, "**/")
+        if not paths:
+            cause = "holds no .yaml file" if folder.exists() else "no such folder"
+            raise ConfigError(f"{folder}: {cause}. Give --config-dir a folder of panel files.")
+        for path in paths:
+            content = load(path, PanelFile)
+            meant_for = content.vendor or (path.parent.name if path.parent.name in vendors() else vendor)
+            if meant_for == vendor:
+                yield path, content
+
+
+@cache
+def _built_in(name: str) -> list[tuple[Path, PanelFile]]:
+    return [(path, load(path, PanelFile)) for path in _yaml_in(built_in_folder() / name)]
+
+
+def _yaml_in(folder: Path, depth: str = "") -> list[Path]:
+    found = (path for suffix in ("yaml", "yml") for path in folder.glob(f"{depth}*.{suffix}"))
+    return sorted(path for path in found if not path.name.startswith("."))
+
+
+def expand(pattern: str) -> list[str]:
+    """`A_{B,C}` stands for `A_B` and `A_C`."""
+    names, pending = [], [re.sub(r"\s+", "", pattern)]
+    while pending:
+        text = pending.pop()
+        if match := _ALTERNATIVES.search(text):
+            pending += (text[: match.start()] + part + text[match.end() :] for part in match[1].split(","))
+        else:
+            names.append(text)
+        if len(names) + len(pending) > _MOST_COUNTERS:
+            raise ConfigError(f"'{pattern[:60]}' stands for more than {_MOST_COUNTERS:,} counters. Use a glob.")
+    return names

@@ -1,0 +1,166 @@
+"""What each launch did and the roofs over it, alike for all vendors: from counters, or else from shapes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+from functools import cached_property, reduce
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..chips import LEVELS
+from ..formula import Missing, Value, first_known, numbers
+from ..model import Floats, Mask
+from .catalog import Term
+from .schema import UnitSpec
+from .vocabulary import WORK_KEYS, is_integer_work
+
+if TYPE_CHECKING:
+    from .scope import Scope
+
+_NO_SOURCE = Missing.because("the capture has neither counters nor shapes for it")
+
+
+class Quantities:
+    """Every array has a value for each launch of the scope, with NaN for unknown."""
+
+    def __init__(self, scope: Scope) -> None:
+        self._scope = scope
+        self._subject = scope.subject
+        self._catalog = scope.subject.catalog
+        self._counted_operations = self._evaluate(self._catalog.operations)
+        self._counted_traffic = self._evaluate(self._catalog.traffic)
+
+    def named(self, name: str) -> Value:
+        kind, _, key = name.partition("_")
+        if name == "work_seconds":
+            return first_known([self._scope("seconds")] if np.isnan(self.work_ns).all() else [self.work_ns / 1e9])
+        if name == "flops":
+            return self._why_no_flops() if np.isnan(self.flops).all() else self.flops
+        if kind in ("roof", "peak"):
+            return self.roof(key) if kind == "roof" else self._peak(key)
+        known, counted = (self.operations, self._counted_operations) if kind == "ops" else self._traffic_pair
+        return known[key] if key in known else counted.get(key, _NO_SOURCE)
+
+    @cached_property
+    def operations(self) -> dict[str, Floats]:
+        found = self._known(self._counted_operations)
+        work = self._scope.labels("work")
+        for key in work.present():
+            shaped = np.where(work.where(key.__eq__), self._shape_flops, 0 * self._shape_flops)
+            found[key] = np.where(self._operations_from_shapes, shaped, found.get(key, np.nan))
+        return found
+
+    @cached_property
+    def traffic(self) -> dict[str, Floats]:
+        found = self._known(self._counted_traffic)
+        if self._bytes_from_shapes.any():
+            found["dram"] = np.where(self._bytes_from_shapes, self._shape_bytes, found.get("dram", np.nan))
+        return {level: found[level] for level in LEVELS if level in found}
+
+    @cached_property
+    def flops(self) -> Floats:
+        """Unknown where a pipe was busy with work that no counter saw."""
+        floating = {key: values for key, values in self.operations.items() if not is_integer_work(key)}
+        total = self.sum_of(floating.values())
+        doubtful = np.zeros(len(total), bool)
+        for unit in self._catalog.units.values():
+            if unit.kind == "compute" and unit.work:
+                unseen = np.isnan(self.sum_of(values for key, values in floating.items() if does(unit, key)))
+                doubtful |= self.missed_by(unit) if unit.dedicated else unseen & (total == 0)
+        # Shapes can give a FLOP count without saying which pipe does the work.
+        shaped = np.where(np.isnan(total), self._shape_flops, total)
+        return np.where(self._operations_from_shapes, shaped, np.where(doubtful, np.nan, total))
+
+    @cached_property
+    def from_shapes(self) -> Mask:
+        return self._operations_from_shapes | self._bytes_from_shapes
+
+    @cached_property
+    def work_ns(self) -> Floats:
+        """Shapes give the work of a whole call, so it is set against the time of the whole call."""
+        return np.where(self.from_shapes, self._subject.call_ns[self._scope.rows], self._scope.duration_ns)
+
+    def missed_by(self, unit: UnitSpec) -> Mask:
+        """The launches in which a dedicated pipe was busy, and none of its work was counted."""
+        counted = self.sum_of(values for key, values in self.operations.items() if does(unit, key))
+        busy = numbers(self._scope(unit.busy)) if unit.busy else np.nan
+        return ~(counted > 0) & (busy > self._catalog.thresholds["idle_pct"])
+
+    def roof(self, key: str) -> Value:
+        """Measured, then the capture's own peak, then the chip's."""
+        key = self.roof_key(key)
+        roof = self._subject.roofs.get(key)
+        if self._subject.settings.roofs == "published" or (roof and roof.basis == "measured"):
+            return roof.per_second if roof else self._peak(key)
+        return self._peak(key)
+
+    def roof_key(self, key: str) -> str:
+        """The roof over some work: its own where that is known, else that of the units which would do it."""
+        available = self._available_roofs
+        if key not in available and not any(name.startswith("matrix_") for name in available):
+            key = key.replace("matrix_", "vector_")
+        return key if key in available else self._catalog.stand_ins.get(key, key)
+
+    @cached_property
+    def _available_roofs(self) -> set[str]:
+        own = (key for key in self._catalog.peaks if not np.isnan(numbers(self.own_peak(key))).all())
+        return {*self._subject.roofs, *own}
+
+    def own_peak(self, key: str) -> Value:
+        term = self._catalog.peaks.get(key)
+        return term.formula.evaluate(self._scope) if term else _NO_SOURCE
+
+    def sum_of(self, columns: Iterable[Floats]) -> Floats:
+        """The sum of what is known; NaN where nothing is."""
+        return reduce(_add_known, columns, np.full(len(self._scope.rows), np.nan))
+
+    def _peak(self, key: str) -> Value:
+        peak = self._subject.chip.peaks.get(key)
+        lacking = Missing.because(f"no {self._catalog.label(key)} roof is known for this device")
+        return first_known([lacking, self.own_peak(key), peak.per_second if peak else lacking])
+
+    def _why_no_flops(self) -> Missing:
+        for name, unit in self._catalog.units.items():
+            if unit.dedicated and self.missed_by(unit).any():
+                return Missing.because(f"{name} was busy with work that was not counted")
+        floating = (self._counted_operations.get(key) for key in WORK_KEYS if not is_integer_work(key))
+        return Missing.among(floating) or _NO_SOURCE
+
+    @property
+    def _traffic_pair(self) -> tuple[dict[str, Floats], dict[str, Value]]:
+        return self.traffic, self._counted_traffic
+
+    @cached_property
+    def _shape_flops(self) -> Floats:
+        return self._column(self._scope("work_flops"))
+
+    @cached_property
+    def _shape_bytes(self) -> Floats:
+        return self._column(self._scope("work_bytes"))
+
+    @cached_property
+    def _operations_from_shapes(self) -> Mask:
+        return np.isnan(self.sum_of(self._known(self._counted_operations).values())) & ~np.isnan(self._shape_flops)
+
+    @cached_property
+    def _bytes_from_shapes(self) -> Mask:
+        return np.isnan(self._column(self._counted_traffic.get("dram", np.nan))) & ~np.isnan(self._shape_bytes)
+
+    def _evaluate(self, terms: dict[str, Term]) -> dict[str, Value]:
+        return {key: term.formula.evaluate(self._scope) for key, term in terms.items()}
+
+    def _known(self, values: dict[str, Value]) -> dict[str, Floats]:
+        return {key: self._column(value) for key, value in values.items() if not np.isnan(numbers(value)).all()}
+
+    def _column(self, value: Value) -> Floats:
+        return np.broadcast_to(numbers(value), self._scope.rows.shape)
+
+
+def does(unit: UnitSpec, key: str) -> bool:
+    return any(fnmatchcase(key, pattern) for pattern in unit.work)
+
+
+def _add_known(left: Floats, right: Floats) -> Floats:
+    return np.where(np.isnan(left), right, np.where(np.isnan(right), left, left + right))

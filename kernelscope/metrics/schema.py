@@ -1,0 +1,88 @@
+"""What a panel file may hold. docs/panels.md describes it for users."""
+
+from typing import Literal, TypeAlias
+
+from ..yaml_files import Strict
+
+Expression: TypeAlias = str | float
+Direction: TypeAlias = Literal["higher", "lower", "neither"]
+Chart: TypeAlias = Literal["peak", "bars"]
+
+
+class MetricSpec(Strict):
+    label: str | None = None
+    count: Expression | None = None  # adds up over launches; without `per`, -n chooses the divisor
+    per: Expression | None = None
+    value: Expression | None = None  # does not add up: a rate or a setting, averaged by `weight`
+    weight: Expression | None = None
+    peak: Expression | None = None
+    unit: str | None = None
+    better: Direction | None = None
+    about: str | None = None
+    like: str | None = None  # a metric whose fields stand in for those left out here
+    only: list[str] = []  # architectures
+    each: list[dict[str, str | int]] = []  # one metric an item, with `{key}` replaced in the id and every field
+
+
+class TableSpec(Strict):
+    title: str
+    number: int | None = None  # by default, one more than the table before
+    about: str = ""
+    metrics: dict[str, MetricSpec | str] = {}  # text is a label for a metric that another table defines
+    source: str | None = None  # rows that no formula gives: a built-in listing, or a side table of the run
+    instances: str | None = None  # what `COUNTER[i]` counts through, such as "Channel"
+    chart: Chart | None = None
+    sparse: bool = False  # leave out the metrics that are zero or unknown
+
+
+class PanelSpec(Strict, kw_only=True):
+    number: int
+    id: str
+    title: str
+    about: str = ""
+    tables: list[TableSpec]
+
+
+class UnitSpec(Strict):
+    """A pipe or memory level that can limit a kernel."""
+
+    kind: Literal["compute", "memory"]
+    busy: str | None = None  # a metric in percent; without one, the unit's work over its roofs
+    work: list[str] = []  # keys of `operations` or `traffic`, or globs of them
+    dedicated: bool = False  # does nothing but that work, so being busy with none counted means it was missed
+    essential: bool = False  # while this one is unobserved, a kernel is not called latency-bound
+
+
+class FindingSpec(Strict):
+    when: Expression
+    text: str  # `{name}` stands for the kernel's value of a metric
+    advice: str
+    evidence: str | None = None  # the metric to look at; by default the first in `text`
+    stake: Expression = 1.0  # the share of the kernel's time, 0 to 1, that mending it could win at most
+
+
+class ArchitectureSpec(Strict):
+    extends: str | None = None
+    terms: dict[str, Expression] = {}
+    spelling: dict[str, str] = {}  # a part of a counter's name, and how this architecture writes it
+    lacks: list[str] = []  # globs of counters that the hardware does not have
+
+
+class PanelFile(Strict):
+    """Every section is optional. A later file replaces what an earlier one gave under the same name."""
+
+    vendor: str | None = None
+    counters: list[str] = []  # `{A,B}` lists alternatives; globs are allowed
+    terms: dict[str, Expression] = {}
+    operations: dict[str, Expression] = {}  # of a launch, by pipe and precision
+    traffic: dict[str, Expression] = {}  # bytes of a launch, by memory level
+    peaks: dict[str, Expression] = {}  # per second, where the capture's own counters give them
+    stand_ins: dict[str, str] = {}  # the roof to use for work whose own roof is unknown
+    units: dict[str, UnitSpec] = {}
+    thresholds: dict[str, float] = {}
+    kinds: dict[Literal["communication", "copy"], list[str]] = {}  # globs of kernel names
+    labels: dict[str, str] = {}  # how levels, pipes and device figures are shown
+    architectures: dict[str, ArchitectureSpec] = {}
+    panel: PanelSpec | None = None
+    metrics: dict[str, MetricSpec] = {}  # shown in no table, for units, findings and -b
+    findings: dict[str, FindingSpec] = {}

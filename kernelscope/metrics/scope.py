@@ -1,0 +1,105 @@
+"""Gives each name in a formula its value, over some of a run's launches."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+import numpy as np
+
+from ..chips import figure_names
+from ..errors import ConfigError
+from ..formula import Missing, Value
+from ..model import Floats, Ints, Labels
+from .catalog import Metric
+from .quantities import Quantities
+from .series import Normalization, Series, series_of
+from .subject import Subject
+from .vocabulary import QUANTITY_NAMES
+
+_DIVISORS = ("waves", "cycles")
+
+
+class Scope:
+    """Values are whole columns, and are worked out once."""
+
+    def __init__(self, subject: Subject, rows: Ints, instance: int | None = None) -> None:
+        self.subject = subject
+        self.rows = rows
+        self.instance = instance
+        self._values: dict[str, Value] = {}
+
+    def __call__(self, name: str) -> Value:
+        if name not in self._values:
+            try:
+                self._values[name] = self._resolve(name)
+            except RecursionError:
+                raise ConfigError(f"'{name}' is defined by itself, or through too many terms.") from None
+        return self._values[name]
+
+    @cached_property
+    def launches(self) -> Floats:
+        return self.subject.run.launches.count[self.rows]
+
+    @cached_property
+    def duration_ns(self) -> Floats:
+        return self.subject.run.launches.duration_ns[self.rows]
+
+    @cached_property
+    def quantities(self) -> Quantities:
+        return Quantities(self)
+
+    def labels(self, column: str) -> Labels:
+        labels: Labels = getattr(self.subject.run.launches, column)
+        return labels.take(self.rows)
+
+    def series(self, metric: Metric, normalization: Normalization = "per_kernel") -> Series | Missing:
+        return series_of(metric, self, self.launches, normalization)
+
+    def at(self, instance: int) -> Scope:
+        """The scope in which `COUNTER[i]` is this instance."""
+        return Scope(self.subject, self.rows, instance)
+
+    def instances_of(self, counter: str) -> list[int]:
+        found = (self.subject.instances.get(name) for name in self.subject.catalog.spellings(counter))
+        return next(filter(None, found), [])
+
+    def _resolve(self, name: str) -> Value:
+        catalog, chip = self.subject.catalog, self.subject.chip
+        if name in catalog.terms:
+            return catalog.terms[name].formula.evaluate(self)
+        if name == "launches":
+            return self.launches
+        if name in ("duration_ns", "seconds"):
+            if np.isnan(self.duration_ns).all():
+                return Missing.because("the capture has no durations")
+            return self.duration_ns if name == "duration_ns" else self.duration_ns / 1e9
+        if name in QUANTITY_NAMES or name == "work_seconds":
+            return self.quantities.named(name)
+        if name in chip.figures:
+            return chip.figures[name]
+        if name in catalog.thresholds:
+            return catalog.thresholds[name]
+        if name in catalog.metrics:
+            series = self.series(catalog.metrics[name])
+            return series if isinstance(series, Missing) else series.values
+        if name in _DIVISORS:
+            return Missing.because(f"this device has no count of {name}")
+        return self._split_counter(name) if name.endswith(("[i]", "[all]")) else self._counter(name)
+
+    def _counter(self, name: str) -> Value:
+        catalog, columns = self.subject.catalog, self.subject.run.launches.columns
+        for spelling in catalog.spellings(name):
+            if spelling in columns and not np.isnan(values := columns[spelling][self.rows]).all():
+                return values
+        if name in figure_names():
+            return Missing.because(f"the device's {name} is unknown (give --soc)")
+        if catalog.hardware_lacks(name):
+            return Missing.because(f"{catalog.arch} has no counter for this")
+        return Missing(counters=(catalog.spelled(name).removesuffix(".accum_pass"),))
+
+    def _split_counter(self, name: str) -> Value:
+        stem = name.rpartition("[")[0]
+        indices = self.instances_of(stem) if name.endswith("[all]") else [self.instance]
+        values = [self._counter(f"{stem}[{index}]") for index in indices if index is not None]
+        known = [value for value in values if not isinstance(value, Missing)]
+        return sum(known[1:], known[0]) if known else Missing(counters=(f"{self.subject.catalog.spelled(stem)}[*]",))

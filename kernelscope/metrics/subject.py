@@ -1,0 +1,50 @@
+"""A run together with all that its analysis needs: the chip, its roofs and the panels."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from ..chips import identify
+from ..model import Floats, Run
+from .assemble import assemble
+from .check import check
+
+
+@dataclass(frozen=True)
+class Settings:
+    soc: str | None = None
+    roofs: Literal["measured", "published"] = "measured"
+    config_dirs: tuple[Path, ...] = ()
+
+
+class Subject:
+    def __init__(self, run: Run, settings: Settings) -> None:
+        self.run = run
+        self.settings = settings
+        self.chip = identify(run.device, settings.soc)
+        self.roofs = self.chip.roofs(settings.roofs)
+        self.catalog = assemble(self.chip.vendor, self.chip.arch, settings.config_dirs)
+        check(self.catalog, {*run.launches.columns, *self.chip.figures})
+
+    @cached_property
+    def call_ns(self) -> Floats:
+        """For each launch, the time of all the launches of its call."""
+        launches = self.run.launches
+        in_call = launches.call >= 0
+        if not in_call.any():
+            return launches.duration_ns
+        _, call = np.unique(launches.call, return_inverse=True)
+        return np.where(in_call, np.bincount(call, launches.duration_ns)[call], launches.duration_ns)
+
+    @cached_property
+    def instances(self) -> dict[str, list[int]]:
+        """The indices that occur for each counter that is split, as in `TCC_HIT[3]`."""
+        found: dict[str, list[int]] = {}
+        for name in self.run.launches.columns:
+            stem, _, index = name.removesuffix("]").rpartition("[")
+            if stem and index.isdecimal():
+                found.setdefault(stem, []).append(int(index))
+        return {stem: sorted(indices) for stem, indices in found.items()}

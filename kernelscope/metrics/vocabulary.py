@@ -1,0 +1,40 @@
+"""The names that formulas may use beside counters, terms, metrics and a chip's figures."""
+
+from ..chips import LEVELS
+
+PIPES = ("vector", "matrix")
+PRECISIONS = ("fp64", "fp32", "tf32", "fp16", "bf16", "fp8", "fp6", "fp4", "int64", "int32", "int16", "int8", "int4")
+WORK_KEYS = tuple(f"{pipe}_{precision}" for pipe in PIPES for precision in PRECISIONS)
+
+LAUNCH_NAMES = {
+    "duration_ns": "How long the launch ran.",
+    "seconds": "How long the launch ran, in seconds.",
+    "launches": "How many launches the row stands for: 1, unless the source gives only a summary.",
+    "work_seconds": "The time that the launch's work took: its whole call's, where the work comes from shapes.",
+}
+QUANTITY_NAMES = {
+    "flops": "Floating-point operations on all pipes.",
+    **{f"ops_{key}": "Operations on this pipe in this precision, from counters or else shapes." for key in WORK_KEYS},
+    **{f"bytes_{level}": "Bytes moved at this memory level, from counters or else shapes." for level in LEVELS},
+    **{f"roof_{key}": "The roof in force, per second: measured where there is one." for key in (*WORK_KEYS, *LEVELS)},
+    **{f"peak_{key}": "The theoretical peak, per second." for key in (*WORK_KEYS, *LEVELS)},
+}
+# Only in finding rules, where every name stands for one figure of the whole kernel. The values are units.
+KERNEL_NAMES = {
+    "calls": "",
+    "total_ns": "ns",
+    "mean_ns": "ns",
+    "share": "%",
+    "pct_of_roof": "%",
+    "headroom_ns": "ns",
+    "limiter_pct": "%",
+    "is_compute_bound": "",
+    "is_memory_bound": "",
+    "is_latency_bound": "",
+    "is_communication": "",
+    "is_copy": "",
+}
+
+
+def is_integer_work(key: str) -> bool:
+    return "_int" in key

@@ -1,0 +1,234 @@
+"""What an analysis found, in base units with None for unknown. Front ends draw it and do no arithmetic."""
+
+import math
+from typing import Literal, TypeAlias
+
+from msgspec import Struct
+
+from .model import Params, Provenance
+from .model.run import Cell
+
+FORMAT = 1
+Bound: TypeAlias = Literal["compute", "memory", "latency", "communication", "unknown"]
+Verdict: TypeAlias = Literal["faster", "slower", "same", "inconclusive", "new", "missing", "failed"]
+GroupBy: TypeAlias = Literal["kernel", "op", "shape", "case"]
+
+
+def known(value: float) -> float | None:
+    return float(value) if math.isfinite(value) else None
+
+
+def whole(value: float) -> float | None:
+    """Like `known`, but a whole number is written as one, as counts and times mostly are."""
+    return int(value) if math.isfinite(value) and value == int(value) and abs(value) < 2**63 else known(value)
+
+
+class Limiter(Struct):
+    unit: str
+    pct: float
+
+
+class Finding(Struct):
+    id: str
+    text: str  # the evidence, then the next step
+    metric: str | None  # the id of the metric that shows it
+    stake_ns: float | None  # the most that mending it could win
+
+
+class Kernel(Struct, kw_only=True):
+    """A kernel, or whatever else launches are grouped by: an operator, an operator and shape, or a case."""
+
+    rank: int
+    name: str
+    short_name: str
+    op: str | None = None
+    params: Params = {}
+    kind: str = "compute"
+    status: str = "ok"
+    reason: str | None = None  # why a case failed or was skipped
+    count: int = 0  # launches of a kernel; calls of anything else
+    launches: int = 0
+    total_ns: float | None = None
+    share: float | None = None  # of the time of all kernels, selected or not
+    mean_ns: float | None = None
+    median_ns: float | None = None
+    min_ns: float | None = None
+    max_ns: float | None = None
+    flops: float | None = None
+    dram_bytes: float | None = None
+    flops_per_s: float | None = None
+    dram_bytes_per_s: float | None = None
+    operations: dict[str, float] = {}  # totals that are not zero, by pipe and precision
+    traffic: dict[str, float] = {}  # total bytes by memory level
+    basis: Literal["counters", "shapes", "reported"] | None = None
+    coverage: float | None = None  # percent of its time for which the work is known
+    bound: Bound = "unknown"
+    limiter: Limiter | None = None
+    busy: dict[str, float] = {}  # percent, for every pipe and memory level that was observed
+    pct_of_roof: float | None = None
+    roof: str | None = None  # the key of the roof that `pct_of_roof` is set against
+    headroom_ns: float | None = None
+    note: str | None = None  # why the verdict is incomplete, or what to mind in it
+    findings: list[Finding] = []
+
+
+class MetricValue(Struct, kw_only=True):
+    id: str
+    number: str | None
+    table: str
+    label: str
+    unit: str
+    better: str
+    about: str
+    raw: str | None = None
+    instance: int | None = None
+    value: float | None = None  # the ratio of sums
+    mean: float | None = None
+    median: float | None = None
+    min: float | None = None
+    max: float | None = None
+    stddev: float | None = None
+    peak: float | None = None
+    pct_of_peak: float | None = None
+    missing: str | None = None
+    needs: list[str] = []  # the counters that would give a missing value
+
+
+class Column(Struct):
+    label: str
+    unit: str | None = None  # None for text and identifiers
+
+
+class Listing(Struct):
+    """Rows that no formula gives."""
+
+    columns: list[Column]
+    rows: list[list[Cell]]
+    left_out: int = 0
+    row_units: list[str | None] = []  # where the unit of the second column differs from row to row
+
+
+class TableResult(Struct, kw_only=True):
+    number: str
+    title: str
+    about: str = ""
+    chart: str | None = None
+    instances: str | None = None
+    metrics: list[MetricValue] = []
+    listing: Listing | None = None
+
+
+class PanelResult(Struct):
+    number: str
+    id: str
+    title: str
+    about: str
+    tables: list[TableResult]
+
+
+class RoofLine(Struct):
+    key: str
+    label: str
+    kind: Literal["compute", "memory"]
+    per_second: float
+    basis: str
+    source: str
+    used: bool  # by a selected kernel
+
+
+class RoofPoint(Struct):
+    rank: int
+    short_name: str
+    level: str
+    work: str | None  # the pipe and precision of most of its operations
+    operations: float  # FLOPs and matrix integer operations; for a kernel with neither, its integer operations
+    bytes: float
+    intensity: float
+    per_second: float
+    above_roof: bool
+
+
+class Roofline(Struct):
+    roofs: list[RoofLine]
+    points: list[RoofPoint]
+    notes: list[str]  # on the kernels that have no point
+
+
+class DeviceResult(Struct):
+    vendor: str | None
+    name: str | None
+    arch: str | None
+
+
+class Totals(Struct):
+    """Over the selected kernels."""
+
+    kernels: int
+    launches: int
+    total_ns: float | None
+    share: float | None
+    headroom_ns: float | None
+    ns_by_bound: dict[str, float]
+
+
+class RunResult(Struct, kw_only=True):
+    name: str
+    path: str | None
+    source: str
+    device: DeviceResult
+    provenance: Provenance
+    grouped_by: GroupBy
+    normalization: str
+    totals: Totals
+    kernels: list[Kernel]
+    roofline: Roofline
+    panels: list[PanelResult]
+    warnings: list[str]
+    labels: dict[str, str]  # this vendor's words for the keys of memory levels and pipes
+
+    @property
+    def metrics(self) -> list[MetricValue]:
+        return [metric for panel in self.panels for table in panel.tables for metric in table.metrics]
+
+
+class Moved(Struct):
+    id: str
+    label: str
+    unit: str
+    base: float
+    new: float
+    better: bool | None
+
+
+class Pair(Struct, kw_only=True):
+    base: str
+    new: str
+    name: str
+    short_name: str
+    params: Params = {}
+    base_ns: float | None = None
+    new_ns: float | None = None
+    speedup: float | None = None
+    verdict: Verdict
+    reason: str | None = None
+    judged_by: Literal["rounds", "history", "threshold"] = "threshold"
+    correct: bool | None = None
+    moved: list[Moved] = []
+    base_rank: int | None = None
+    new_rank: int | None = None
+
+
+class PairSummary(Struct):
+    base: str
+    new: str
+    matched: int
+    geomean: float | None
+    worst: float | None
+    sum_ratio: float | None
+    fast_p: float | None = None
+
+
+class Result(Struct):
+    runs: list[RunResult]
+    comparison: list[Pair] | None = None
+    summary: list[PairSummary] | None = None

@@ -1,0 +1,69 @@
+# Terms and quantities for gfx942. architectures.yaml holds what differs elsewhere.
+
+terms:
+  waves: SQ_WAVES
+  cycles: GRBM_GUI_ACTIVE / xcds  # the counter is summed over XCDs
+  cu_cycles: cycles * compute_units
+  clock_hz: clock_mhz * 1e6
+  cu_clocks_per_second: clock_hz * compute_units
+
+  l1_to_l2_reads: TCP_TCC_READ_REQ_sum
+  l1_to_l2_atomics: TCP_TCC_ATOMIC_WITH_RET_REQ_sum + TCP_TCC_ATOMIC_WITHOUT_RET_REQ_sum
+  l1_to_l2_requests: l1_to_l2_reads + TCP_TCC_WRITE_REQ_sum + l1_to_l2_atomics
+  lds_useful_cycles: SQ_LDS_IDX_ACTIVE - SQ_LDS_BANK_CONFLICT
+  fabric_reads_64b: TCC_EA0_RDREQ_sum - TCC_BUBBLE_sum - TCC_EA0_RDREQ_32B_sum
+  fabric_read_bytes: 128 * TCC_BUBBLE_sum + 64 * fabric_reads_64b + 32 * TCC_EA0_RDREQ_32B_sum
+  fabric_write_bytes: 64 * TCC_EA0_WRREQ_64B_sum + 32 * (TCC_EA0_WRREQ_sum - TCC_EA0_WRREQ_64B_sum)
+
+# An instruction counts for all 64 lanes, masked or not, and a packed one counts once.
+operations:
+  vector_fp16: 64 * (SQ_INSTS_VALU_ADD_F16 + SQ_INSTS_VALU_MUL_F16 + SQ_INSTS_VALU_TRANS_F16 + 2 * SQ_INSTS_VALU_FMA_F16)
+  vector_fp32: 64 * (SQ_INSTS_VALU_ADD_F32 + SQ_INSTS_VALU_MUL_F32 + SQ_INSTS_VALU_TRANS_F32 + 2 * SQ_INSTS_VALU_FMA_F32)
+  vector_fp64: 64 * (SQ_INSTS_VALU_ADD_F64 + SQ_INSTS_VALU_MUL_F64 + SQ_INSTS_VALU_TRANS_F64 + 2 * SQ_INSTS_VALU_FMA_F64)
+  vector_int32: 64 * SQ_INSTS_VALU_INT32
+  vector_int64: 64 * SQ_INSTS_VALU_INT64
+  matrix_fp64: 512 * SQ_INSTS_VALU_MFMA_MOPS_F64
+  matrix_fp32: 512 * SQ_INSTS_VALU_MFMA_MOPS_F32
+  matrix_fp16: 512 * SQ_INSTS_VALU_MFMA_MOPS_F16
+  matrix_bf16: 512 * SQ_INSTS_VALU_MFMA_MOPS_BF16
+  matrix_fp8: 512 * SQ_INSTS_VALU_MFMA_MOPS_F8
+  matrix_fp4: 512 * SQ_INSTS_VALU_MFMA_MOPS_F6F4  # FP6 and FP4 share a counter and a rate
+  matrix_int8: 512 * SQ_INSTS_VALU_MFMA_MOPS_I8
+
+traffic:
+  # All that leaves L2, so it includes Infinity Cache hits and remote memory. rocprof's derived counters are KiB.
+  dram: first(fabric_read_bytes + fabric_write_bytes, 1024 * (FETCH_SIZE + WRITE_SIZE))
+  l2: l1_line_size * l1_to_l2_reads + 64 * (TCP_TCC_WRITE_REQ_sum + l1_to_l2_atomics)
+  l1: l1_line_size * TCP_TOTAL_CACHE_ACCESSES_sum
+  shared: 4 * lds_banks * lds_useful_cycles
+
+units:
+  MFMA: {kind: compute, busy: matrix_utilization, work: [matrix_*], dedicated: true}
+  VALU: {kind: compute, busy: vector_utilization, work: [vector_*], essential: true}
+  SALU: {kind: compute, busy: scalar_utilization}
+  LDS: {kind: memory, busy: lds_utilization, work: [shared]}
+  L1: {kind: memory, work: [l1]}
+  L2: {kind: memory, work: [l2]}
+  HBM: {kind: memory, work: [dram], essential: true}
+
+metrics:
+  lds_utilization:
+    label: LDS Utilization
+    count: SQ_LDS_IDX_ACTIVE
+    per: cu_cycles
+    unit: "%"
+    about: Share of cycles in which the LDS was serving an access, or a conflict of one.
+
+labels:
+  dram: HBM
+  llc: Infinity Cache
+  shared: LDS
+  shared_size: LDS per compute unit
+  llc_size: Infinity Cache size
+  xcds: XCDs
+  shader_engines: Shader engines
+  simds_per_cu: SIMDs per compute unit
+  scalar_caches: Scalar caches
+  lds_banks: LDS banks
+  l2_channels: L2 channels
+  memory_channels: Memory channels

@@ -1,0 +1,41 @@
+# What the verdict needs from every vendor alike.
+
+thresholds:
+  saturated_pct: 60    # a unit this busy names the bound
+  idle_pct: 0.5        # a dedicated pipe above this did work, counted or not
+  above_roof_pct: 103  # measured roofs are noisy, so a little over is not flagged
+
+stand_ins:
+  matrix_fp64: vector_fp64
+  matrix_fp32: vector_fp32
+  vector_fp16: vector_fp32
+  vector_bf16: vector_fp32
+  vector_int64: vector_int32  # no faster than that, so the ideal time is still a lower bound
+
+kinds:
+  communication: ["*nccl*", "*rccl*", "*hccl*", "hcom_*", "*mscclkernel*", "*nvshmem*", "*cross_device_reduce*"]
+  copy: ["__amd_rocclr_copy*", "__amd_rocclr_fill*", "memcpy*", "memset*", "?cuda memcpy*", "?cuda memset*"]
+
+labels:
+  dram: DRAM
+  llc: Last-level cache
+  l2: L2
+  l1: L1
+  shared: Shared memory
+  vector_fp64: Vector FP64
+  vector_fp32: Vector FP32
+  vector_fp16: Vector FP16
+  vector_bf16: Vector BF16
+  vector_int64: Vector INT64
+  vector_int32: Vector INT32
+  vector_int8: Vector INT8
+  matrix_fp64: Matrix FP64
+  matrix_fp32: Matrix FP32
+  matrix_tf32: Matrix TF32
+  matrix_fp16: Matrix FP16
+  matrix_bf16: Matrix BF16
+  matrix_fp8: Matrix FP8
+  matrix_fp6: Matrix FP6
+  matrix_fp4: Matrix FP4
+  matrix_int8: Matrix INT8
+  matrix_int4: Matrix INT4
