@@ -1,8 +1,17 @@
 """`kernelscope serve`"""
 
-import argparse
+from __future__ import annotations
 
-from . import options
+import argparse
+import os
+import secrets
+from typing import TYPE_CHECKING
+
+from . import console, options
+
+if TYPE_CHECKING:
+    from ..web.library import Library
+    from ..web.query import Query
 
 SUMMARY = "Serve the dashboard"
 
@@ -10,10 +19,65 @@ SUMMARY = "Serve the dashboard"
 def configure(parser: argparse.ArgumentParser) -> None:
     options.add_paths(parser, "runs, or folders of runs")
     options.add_server(parser)
+    options.add_threshold(parser)
     options.add_filters(parser)
     options.add_display(parser)
     options.add_settings(parser)
 
 
 def execute(args: argparse.Namespace) -> int:
-    raise NotImplementedError
+    from ..web import access, listening
+    from ..web.library import Library
+    from . import inputs
+
+    prefix = listening.checked_prefix(args.url_prefix)
+    library = Library(inputs.paths_of(args), inputs.settings_of(args))
+    query = _first_query(args, library)
+    _check(library, query)
+    with listening.listen(args.host, args.port) as listener:
+        from ..web.app import create_app
+        from ..web.site import Site
+
+        token = None if args.no_token else os.environ.get("KERNELSCOPE_TOKEN") or secrets.token_urlsafe(24)
+        is_local = access.is_loopback(listener.getsockname()[0])
+        app = create_app(Site(library, inputs.notation_of(args), args.threshold), prefix)
+        access.guard(app, token=token, prefix=prefix, loopback_only=is_local)
+        if token is None and not is_local:
+            console.warn([f"with --no-token, anyone who can reach {args.host} can read these runs."])
+        console.say("Serving the dashboard; Ctrl-C stops it. Open:")
+        print(f"{listening.address(listener)}{prefix}?{query.encoded(token=token or '')}".rstrip("?"), flush=True)
+        listening.serve_forever(app, listener)
+    return 0
+
+
+def _first_query(args: argparse.Namespace, library: Library) -> Query:
+    """The flags as a view. Of two runs that were each named by a path, the first is the baseline."""
+    from ..web.query import FILTER_KEYS, SEPARATOR, Query
+    from . import inputs
+
+    names = list(library.entries())
+    is_pair = len(names) == len(library.roots) == 2
+    selection = inputs.selection_of(args, int(is_pair))
+    return Query(
+        page="kernel" if args.blocks and len(names) == 1 else "",
+        run=names[1] if is_pair else "",
+        base=names[0] if is_pair else "",
+        by=selection.group_by or "",
+        per=args.normalization.removeprefix("per_kernel"),
+        roofs=args.roofs.removeprefix("measured"),
+        open=SEPARATOR.join(args.blocks),
+        **{key: SEPARATOR.join(getattr(selection, field)) for field, key in FILTER_KEYS.items()},
+    )
+
+
+def _check(library: Library, query: Query) -> None:
+    """A path that is one run must open and pass the filters. In a folder of runs, the Runs page shows the faults."""
+    from kernelscope.analysis.view import check_blocks
+
+    from ..web.query import parts
+
+    entries = library.entries()
+    for root in library.roots:
+        names = [name for name, entry in entries.items() if entry.root == root]
+        if len(names) == 1:
+            check_blocks([library.open(names[0]).shown(query.selection, query).view], parts(query.open))

@@ -1,0 +1,124 @@
+// One function for each type of block that display/ builds.
+{
+  const { el, draw } = ks;
+  const children = (block) => block.children.map(ks.block);
+
+  draw.row = (block) => el("div.row", null, children(block));
+  draw.stack = (block) => el("div.stack", null, children(block));
+  draw.notes = (block) => el("div", null, block.lines.map((line) => el("p.note", null, line)));
+
+  draw.card = (block) => {
+    const header = el("header", null, el("h2", null, block.title), el("span.aside", null, block.aside));
+    return el("section.card", { id: block.name }, header, children(block));
+  };
+
+  draw.notice = (block) =>
+    el(
+      block.error ? "section.card.notice.error" : "section.card.notice",
+      { role: block.error ? "alert" : "status" },
+      el("h2", null, block.title),
+      el("p", null, block.text),
+      el("div.actions", null, block.links.map(([label, link]) => ks.link("a.button", link, label))),
+    );
+
+  const shares = (parts) => {
+    const segments = parts.map(([tone, share, title]) => {
+      const segment = el("span", { tone, title });
+      segment.style.flexGrow = share;
+      return segment;
+    });
+    const legend = parts.map(([tone, , text]) => el("span.toned", { tone }, text));
+    return [el("div.shares", null, segments), el("div.legend", null, legend)];
+  };
+
+  const tile = ({ label, value, detail, link, parts }) => {
+    const name = el("div.label", null, label);
+    if (parts) return el("div.tile.wide", null, name, shares(parts));
+    const below = el("div.detail", { title: detail }, link ? ks.link("a", link, detail) : detail);
+    return el("div.tile", null, name, el("div.value", null, value), below);
+  };
+  draw.tiles = (block) => el("section.card.tiles", null, block.tiles.map(tile));
+
+  draw.warnings = (block) =>
+    el(
+      "details.warnings",
+      null,
+      el("summary", null, el("b", null, block.title), el("span", null, block.lines[0])),
+      block.lines.map((line) => el("p", null, line)),
+    );
+
+  draw.verdict = (block) => {
+    const onclick = async ({ target }) => {
+      await navigator.clipboard.writeText(block.name);
+      target.textContent = "Copied";
+    };
+    return el(
+      "section.card.verdict",
+      { tone: block.tone },
+      el("div", null, el("h2", { title: block.name }, block.title), el("p", null, block.text)),
+      navigator.clipboard && el("button.quiet", { onclick }, "Copy name"),
+      block.link && ks.link("a.button", block.link, "See the evidence"),
+    );
+  };
+
+  draw.bars = (block) =>
+    el(
+      "div.bars",
+      null,
+      block.bars.flatMap((bar) => [
+        el(bar.tone ? "b" : "span", null, bar.label),
+        ks.meter(bar.pct, bar.tone),
+        el(bar.tone ? "b.number" : "span.number", null, bar.text),
+      ]),
+    );
+
+  draw.facts = (block) =>
+    el("dl", null, block.facts.flatMap(([label, text]) => [el("dt", null, label), el("dd", null, text)]));
+
+  const finding = (item) =>
+    el(
+      "li",
+      null,
+      el("b.number", { title: "The most that mending it could win" }, item.stake),
+      el("div", null, item.kernel && ks.link("a.kernel", { ...item.link, find: null }, item.kernel), item.text),
+      item.link.find && ks.link("a", item.link, "Evidence"),
+    );
+  draw.findings = (block) => el("ol.findings", null, block.items.map(finding));
+
+  const toggle = (each) => {
+    const button = el("button.toggle", { id: `toggle-${each.key}`, onclick: () => ks.go(each.link) }, each.label);
+    button.ariaPressed = each.on;
+    return button;
+  };
+  const toggles = ([label, items]) => [el("span.label", null, label), el("div", null, items.map(toggle))];
+  draw.toggles = (block) => el("section.card.toggles", null, block.groups.flatMap(toggles));
+
+  const field = (spec) => {
+    const cleared = Object.fromEntries(spec.resets.map((key) => [key, null]));
+    const onchange = () => ks.go({ ...cleared, [spec.key]: input.value.trim() });
+    const shared = { id: `set-${spec.key}`, onchange };
+    const input = spec.options
+      ? el("select", shared, spec.options.map(([value, label]) => new Option(label, value)))
+      : el("input", { ...shared, type: "text", placeholder: spec.placeholder, spellcheck: "false", autocomplete: "off" });
+    input.value = spec.value;
+    return el("div.field", null, el("label.label", { for: shared.id }, spec.label), input);
+  };
+  draw.controls = (block) => el("div.controls", null, block.fields.map(field));
+
+  // Replaces only the fields that changed, so that an answer which arrives during typing disturbs nothing.
+  ks.fillControls = (id, fields) => {
+    const bar = document.getElementById(id);
+    fields.forEach((spec, at) => {
+      const [old, content] = [bar.children[at], JSON.stringify(spec)];
+      if (old?.drawn === content) return;
+      const node = Object.assign(field(spec), { drawn: content });
+      const hadFocus = old?.contains(document.activeElement);
+      if (old) {
+        old.lastChild.onchange = null;
+        old.replaceWith(node);
+      } else bar.append(node);
+      if (hadFocus) node.lastChild.focus();
+    });
+    [...bar.children].slice(fields.length).forEach((node) => node.remove());
+  };
+}

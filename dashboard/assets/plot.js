@@ -1,0 +1,61 @@
+// Draws the figures of figures/. The page adds what only it knows: the theme, the size and the chosen kernel.
+
+ks.plotSizes = new ResizeObserver((entries) => entries.forEach((entry) => ks.paint(entry.target)));
+
+ks.draw.plot = (block) => {
+  const node = ks.el(block.tall ? "div.plot.tall" : "div.plot", { role: "img", "aria-label": "Chart" });
+  node.figure = structuredClone(block.figure);
+  ks.plotSizes.observe(node);
+  return node;
+};
+
+ks.dropPlot = (node) => {
+  ks.plotSizes.unobserve(node);
+  node.figure = null;
+};
+
+// Rings around the points of the chosen kernel, where there are others to tell it from.
+ks.rings = (traces, colour) => {
+  const points = traces.flatMap((trace) => (trace.customdata ?? []).map((rank, at) => ({ rank, trace, at })));
+  const chosen = points.filter((point) => point.rank === ks.selected);
+  if (!chosen.length || chosen.length === points.length) return [];
+  const size = chosen.map(({ trace, at }) => trace.marker.size[at] + 9);
+  const [x, y] = ["x", "y"].map((key) => chosen.map(({ trace, at }) => trace[key][at]));
+  const marker = { symbol: "circle-open", color: colour, size, opacity: 1, line: { width: 2 } };
+  return [{ name: "selected", mode: "markers", x, y, marker, hoverinfo: "skip", showlegend: false }];
+};
+
+// The angle of a line of slope 1 on log axes depends on the shape of the plot.
+ks.turnLabels = (node) => {
+  const { xaxis, yaxis, annotations = [] } = node.layout;
+  const area = node.querySelector(".nsewdrag");
+  if (!area) return;
+  const perDecade = (axis, side) => area.getAttribute(side) / (axis.range[1] - axis.range[0]);
+  const angle = -Math.round((Math.atan2(perDecade(yaxis, "height"), perDecade(xaxis, "width")) * 180) / Math.PI);
+  const changes = {};
+  annotations.forEach((each, at) => {
+    if (each.name !== "slope" || each.textangle === angle) return;
+    changes[`annotations[${at}].textangle`] = angle;
+    changes[`annotations[${at}].xshift`] = 17 * Math.sin((angle * Math.PI) / 180);
+  });
+  if (Object.keys(changes).length) Plotly.relayout(node, changes);
+};
+
+ks.paint = async (node) => {
+  if (!node.figure || !node.clientWidth) return;
+  const { color, fontFamily } = getComputedStyle(node);
+  const { data, layout } = node.figure;
+  const isNew = !node.data;
+  const page = {
+    width: node.clientWidth,
+    height: node.clientHeight,
+    font: { color, family: fontFamily, size: 12 },
+    modebar: { bgcolor: "rgba(0,0,0,0)", color: "#8b939e", activecolor: color },
+  };
+  const config = { displaylogo: false, modeBarButtons: [["zoom2d", "pan2d", "resetScale2d"]], doubleClick: "reset" };
+  await Plotly.react(node, [...data, ...ks.rings(data, color)], { ...layout, ...page }, config);
+  ks.turnLabels(node);
+  if (!isNew) return;
+  node.on("plotly_relayout", () => ks.turnLabels(node));
+  node.on("plotly_click", ({ points: [point] }) => point.customdata != null && ks.go({ sel: point.customdata }));
+};

@@ -1,0 +1,67 @@
+// The report's side: everything is in the file, and the part of the URL after # says which run and kernel to show.
+{
+  const { el } = ks;
+  const { pool, runs } = JSON.parse(document.getElementById("data").textContent);
+
+  // The inverse of report/pool.py.
+  const unpack = (value) => {
+    if (typeof value !== "string" || value[0] !== "@") return expand(value);
+    return expand(pool[value.slice(1)]);
+  };
+  const expand = (value) => {
+    if (Array.isArray(value)) return value.map(unpack);
+    if (value === null || typeof value !== "object") return value;
+    return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, unpack(each)]));
+  };
+
+  let kernel;
+  const SECTIONS = { overview: "Overview", kernel: "Kernel", roofline: "Roofline", compare: "Compare" };
+
+  ks.host = {
+    query: () => new URLSearchParams(location.hash.slice(1)),
+    url: (query) => `#${query}`,
+    panel: async (id) => unpack(kernel.panels[id] ?? []),
+    show(changes = {}) {
+      const query = ks.host.query();
+      const at = Object.hasOwn(runs, query.get("run")) ? query.get("run") : String(runs.findLastIndex((run) => run.first));
+      const run = runs[at];
+      const rank = query.get("sel") ?? run.options[0][0];
+      kernel = Object.hasOwn(run.kernels, rank) ? run.kernels[rank] : { verdict: run.absent, blocks: run.absent };
+
+      const picker = { key: "sel", label: "Kernel", value: rank, options: run.options, resets: [] };
+      const options = runs.map((each, index) => [String(index), each.name]);
+      const chooser = { key: "run", label: "Run", value: at, options, resets: ["sel"] };
+      ks.fillControls("filters", runs.length > 1 ? [chooser, picker] : [picker]);
+      document.getElementById("heading").textContent = run.heading;
+      ks.fill("overview", unpack(run.top));
+      ks.fill("chosen", unpack(kernel.verdict));
+      for (const name of ["middle", "compare", "roofline"]) ks.fill(name, unpack(run[name]), at);
+      ks.fill("kernel", unpack(kernel.blocks), `${at} ${query.get("find")}`);
+      ks.select(Number(rank));
+      for (const link of nav.children) link.hidden = !document.getElementById(link.dataset.section).children.length;
+      if (changes.page) document.getElementById(changes.find ? "panels" : changes.page)?.scrollIntoView();
+    },
+  };
+
+  const links = Object.entries(SECTIONS).map(([page, label]) => {
+    const link = ks.link("a", { page }, label);
+    link.dataset.section = page;
+    return link;
+  });
+  const nav = el("nav", null, links);
+  const tools = el("div.tools", null, el("div.controls", { id: "filters" }), ks.themeButton());
+  document.getElementById("bar").append(el("b.brand", null, "kernelscope"), nav, tools);
+
+  let theme;
+  addEventListener("beforeprint", () => {
+    theme = document.documentElement.dataset.theme;
+    document.body.classList.add("printing");
+    ks.setTheme("light");
+  });
+  addEventListener("afterprint", () => {
+    document.body.classList.remove("printing");
+    ks.setTheme(theme);
+  });
+  addEventListener("popstate", () => ks.host.show());
+  ks.host.show();
+}

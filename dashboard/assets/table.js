@@ -1,0 +1,72 @@
+// Tables that sort and filter. The cells are those of display/grid.py.
+
+ks.meter = (pct, tone) => {
+  const fill = ks.el("span.fill", { tone });
+  fill.style.width = `${Math.max(0, Math.min(100, pct))}%`;
+  return ks.el("span.meter", null, fill);
+};
+
+ks.cell = (cell) => {
+  const title = [cell.hint, cell.metric].filter(Boolean).join("\n") || (cell.text.length > 24 && cell.text);
+  if (cell.bar != null) return ks.el("span.barred", { title }, ks.meter(cell.bar), ks.el("span", null, cell.text));
+  const kind = cell.tone && cell.text !== "–" ? ".toned" : cell.metric ? ".explained" : "";
+  return ks.el(`span.text${kind}`, { title, tone: cell.tone }, cell.text);
+};
+
+// Unknown values come last in either direction.
+ks.compareCells = (a, b, numeric, descending) => {
+  if (!numeric) return a.text.localeCompare(b.text, undefined, { numeric: true });
+  const unknown = descending ? -Infinity : Infinity;
+  const [x, y] = [a.value ?? unknown, b.value ?? unknown];
+  return x < y ? -1 : x > y ? 1 : 0;
+};
+
+ks.filterRows = (within, wanted) => {
+  const rows = [...within.querySelectorAll("tbody tr")];
+  for (const row of rows) row.hidden = !row.words.includes(wanted);
+  return rows.some((row) => !row.hidden);
+};
+
+ks.draw.table = (block) => {
+  const { el } = ks;
+  const kinds = block.headings.map(
+    (each) => (each.numeric ? ".number" : each.elastic ? ".elastic" : "") + (each.priority > 3 ? ".spare" : ""),
+  );
+  const rows = block.rows.map((cells, at) => {
+    const link = block.links[at];
+    const follow = () => ks.go(link);
+    const onkeydown = (event) => event.key === "Enter" && follow();
+    const row = el(
+      link ? "tr.linked" : "tr",
+      link && { onclick: follow, onkeydown, tabindex: 0, "data-rank": link.sel },
+      cells.map((cell, column) => el(`td${kinds[column]}`, null, ks.cell(cell))),
+    );
+    row.data = cells;
+    row.words = cells.map((cell) => `${cell.text}\n${cell.metric ?? (link && cell.hint) ?? ""}`).join("\n").toLowerCase();
+    return row;
+  });
+  const body = el("tbody", null, rows);
+  const headings = block.headings.map((heading, at) => {
+    const onclick = () => {
+      const before = headings[at].ariaSort;
+      const descending = before ? before === "ascending" : heading.numeric;
+      headings.forEach((each) => (each.ariaSort = null));
+      headings[at].ariaSort = descending ? "descending" : "ascending";
+      const order = (a, b) => ks.compareCells(a.data[at], b.data[at], heading.numeric, descending);
+      body.append(...[...rows].sort((a, b) => (descending ? -1 : 1) * order(a, b)));
+    };
+    return el(`th${kinds[at]}`, { scope: "col" }, el("button", { onclick }, heading.label));
+  });
+  const nothing = el("p.note", { hidden: "hidden" }, "No row matches.");
+  const oninput = (event) => (nothing.hidden = ks.filterRows(body, event.target.value.trim().toLowerCase()));
+  const filter = { type: "search", placeholder: "Filter rows", "aria-label": "Filter rows", oninput };
+  return el(
+    block.filtered ? "div.table.long" : "div.table",
+    null,
+    block.title && el("h3", null, block.title),
+    block.filtered && rows.length > 8 && el("input.filter", filter),
+    rows.length > 0 && el("div.scroll", null, el("table", null, el("thead", null, el("tr", null, headings)), body)),
+    nothing,
+    block.notes.map((note) => el("p.note", null, note)),
+  );
+};

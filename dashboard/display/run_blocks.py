@@ -1,0 +1,116 @@
+"""A whole run on a web page: its summary, kernels, roofline, findings and comparison."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+
+from kernelscope.errors import counted
+from kernelscope.result import Finding, Kernel, Pair, PairSummary, RunResult
+from kernelscope.units import UNKNOWN, Notation
+
+from ..figures.roofline import MOST_KERNELS, plotted_levels, roofline_figure
+from . import blocks
+from .blocks import Block, Link
+from .comparison import comparison_grid, speedup_text
+from .summary import bound_shares, device_text, kernel_grid, noun, ranked_findings
+
+MOST_FINDINGS = 30
+MOST_PAIRS = 300
+
+
+def _tile(label: str, value: str, detail: str = "", link: Link | None = None) -> Block:
+    return {"label": label, "value": value, "detail": detail, "link": link}
+
+
+def summary_strip(run: RunResult, notation: Notation, against: PairSummary | None = None) -> Block:
+    totals = run.totals
+    tiles = [
+        _tile("Kernel time", notation.text(totals.total_ns, "ns"), device_text(run)),
+        _tile(f"{noun(run).capitalize()}s", f"{totals.kernels:,}", counted(totals.launches, "launch")),
+    ]
+    if shares := bound_shares(run):
+        parts = [(bound, share, f"{notation.text(share, '%')} {bound}") for bound, share in shares if share >= 0.5]
+        tiles.append({"label": "Time by bound", "parts": parts})
+    worst = max(run.kernels, key=lambda kernel: kernel.headroom_ns or 0)
+    if worst.headroom_ns:
+        most = f"{notation.text(worst.headroom_ns, 'ns')} in #{worst.rank} {worst.short_name}"
+        link: Link = {"page": "kernel", "sel": worst.rank}
+        tiles.append(_tile("At most to win", notation.text(totals.headroom_ns, "ns"), most, link))
+    if against:
+        tiles.append(_tile("Speedup", speedup_text(against.geomean), f"against {against.base}", {"page": "compare"}))
+    return {"type": "tiles", "tiles": tiles}
+
+
+def warnings(run: RunResult) -> Block | None:
+    title = counted(len(run.warnings), "warning")
+    return {"type": "warnings", "title": title, "lines": run.warnings} if run.warnings else None
+
+
+def kernel_table(run: RunResult, notation: Notation, most: int) -> Block:
+    grid = kernel_grid(run, notation, most)
+    if grid.rows[-1][0].value is None:  # the sum of the rest, which would not sort
+        grid.rows.pop()
+        grid.notes.insert(0, f"The longest {len(grid.rows):,} of {len(run.kernels):,} are listed.")
+    return blocks.table(grid, [{"sel": row[0].text} for row in grid.rows], filtered=True)
+
+
+def usual_roofs(run: RunResult, *, every_level: bool) -> list[str]:
+    """The roofs over these kernels, with all of their memory levels or only the outermost."""
+    used = [roof.key for roof in run.roofline.roofs if roof.kind == "compute" and roof.used]
+    return [*plotted_levels(run)[: None if every_level else 1], *used]
+
+
+def roofline_card(run: RunResult, notation: Notation, shown: Collection[str], *, tall: bool = False) -> Block | None:
+    figure = roofline_figure(run, notation, shown)
+    if figure is None:
+        return None
+    lines = list(run.roofline.notes)
+    if len({point.rank for point in run.roofline.points}) > MOST_KERNELS:
+        lines.append(f"Only the longest {MOST_KERNELS} are plotted.")
+    bases = " and ".join(sorted({roof.basis for roof in run.roofline.roofs if roof.key in shown}))
+    parts = [f"{bases} roofs" if bases else "no roofs are known for this device: name it with --soc"]
+    if len(run.kernels) > 1:
+        parts.append("larger points take more time")
+    return blocks.card("Roofline", blocks.plot(figure, tall=tall), blocks.notes(lines), aside=" · ".join(parts))
+
+
+def no_roofline(run: RunResult) -> str:
+    return " ".join(["No roofline.", *run.roofline.notes])
+
+
+def finding_list(found: Sequence[tuple[Kernel, Finding]], notation: Notation, *, named: bool) -> Block | None:
+    items = [
+        {
+            "kernel": f"#{kernel.rank} {kernel.short_name}" if named else None,
+            "text": finding.text,
+            "stake": notation.text(finding.stake_ns, "ns") if finding.stake_ns else UNKNOWN,
+            "link": {"page": "kernel", "sel": kernel.rank, "find": finding.metric},
+        }
+        for kernel, finding in found
+    ]
+    return {"type": "findings", "items": items} if items else None
+
+
+def findings_card(run: RunResult, notation: Notation) -> Block | None:
+    found = ranked_findings(run)
+    listed = finding_list(found[:MOST_FINDINGS], notation, named=True)
+    thinned = f", the first {MOST_FINDINGS} of {len(found):,}" if len(found) > MOST_FINDINGS else ""
+    content = listed or blocks.notes(["No rule found a fault in these kernels."])
+    return blocks.card("Findings", content, aside=f"by time at stake{thinned}" if found else "")
+
+
+def comparison_blocks(summary: PairSummary, pairs: Sequence[Pair], notation: Notation) -> list[Block]:
+    verdicts = Counter(pair.verdict for pair in pairs)
+    parts = [(verdict, 100 * n / len(pairs), f"{n:,} {verdict}") for verdict, n in verdicts.most_common()]
+    tiles = [
+        _tile("Speedup", speedup_text(summary.geomean), f"geometric mean of {counted(summary.matched, 'match')}"),
+        _tile("Worst speedup", speedup_text(summary.worst), "below 1× is slower"),
+        {"label": "Verdicts", "parts": parts},
+    ]
+    shown = [pair for at, pair in enumerate(pairs) if at < MOST_PAIRS or pair.verdict in ("failed", "slower")]
+    shown = shown[: 5 * MOST_PAIRS]
+    grid = comparison_grid(summary, shown, notation)
+    if len(shown) < len(pairs):
+        grid.notes.append(f"{len(shown):,} of {len(pairs):,} are listed: the longest, then the slower and the failed.")
+    links: list[Link | None] = [None if p.new_rank is None else {"sel": p.new_rank, "bsel": None} for p in shown]
+    listing = blocks.table(grid, links, filtered=True, titled=False)
+    return blocks.present({"type": "tiles", "tiles": tiles}, blocks.card(grid.title, listing, name="comparison"))

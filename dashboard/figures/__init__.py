@@ -1,0 +1,1 @@
+"""Charts as plain plotly dicts. Nothing here imports Dash or plotly."""

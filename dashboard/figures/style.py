@@ -1,0 +1,38 @@
+"""What every figure shares. The colours read on light and dark pages, and with colour blindness."""
+
+import html
+from typing import Any, TypeAlias
+
+Figure: TypeAlias = dict[str, Any]
+
+BOUND_COLOURS = {
+    "compute": "#e08a00",
+    "memory": "#2b8cd6",
+    "latency": "#c765a8",
+    "communication": "#009e73",
+    "unknown": "#8b939e",
+}
+LINE = "#7d8794"
+_GRID = "rgba(125,135,148,0.16)"
+
+
+def plain(text: str, most: int = 70) -> str:
+    """Plotly reads tags and `%{...}` in labels, and names must stay text."""
+    cut = text if len(text) <= most else f"{text[: most - 1]}…"
+    return html.escape(cut, quote=False).replace("%{", "%&#123;")
+
+
+def axis(title: str, **more: Any) -> dict[str, Any]:
+    return {"title": {"text": title, "standoff": 8}, "gridcolor": _GRID, "zeroline": False, "automargin": True, **more}
+
+
+def figure(traces: list[dict[str, Any]], **layout: Any) -> Figure:
+    shared = {
+        "paper_bgcolor": "rgba(0,0,0,0)",
+        "plot_bgcolor": "rgba(0,0,0,0)",
+        "margin": {"l": 56, "r": 12, "t": 28, "b": 44},
+        "hovermode": "closest",
+        "hoverlabel": {"align": "left"},
+        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "itemsizing": "constant"},
+    }
+    return {"data": traces, "layout": shared | layout}

@@ -1,0 +1,41 @@
+"""Stores each repeated piece once: a metric's label and description recur for every kernel."""
+
+from typing import Any
+
+import msgspec
+
+_SHORTEST_SHARED = 16  # bytes; anything shorter costs less than a reference to it
+
+
+class Pool:
+    """`pack` replaces a piece with "@N", its place in `items`. assets/report.js puts it back."""
+
+    def __init__(self) -> None:
+        self.items: list[Any] = []
+        self.size = 0
+        self._places: dict[bytes, int] = {}
+
+    def pack(self, value: Any) -> Any:
+        if isinstance(value, float):
+            return value if value.is_integer() and abs(value) < 1e7 else float(f"{value:.7g}")
+        if isinstance(value, dict):
+            value = {key: self.pack(each) for key, each in value.items()}
+        elif isinstance(value, list | tuple):
+            value = [self.pack(each) for each in value]
+        elif isinstance(value, str):
+            value = value.encode(errors="replace").decode()
+        else:
+            return value
+        encoded = embedded(value)
+        if len(encoded) < _SHORTEST_SHARED and not encoded.startswith(b'"@'):
+            return value
+        if encoded not in self._places:
+            self._places[encoded] = len(self.items)
+            self.items.append(value)
+            self.size += len(encoded) + 1
+        return f"@{self._places[encoded]}"
+
+
+def embedded(value: Any) -> bytes:
+    """JSON that cannot end the script element that holds it."""
+    return msgspec.json.encode(value).replace(b"<", b"\\u003c")

@@ -1,0 +1,1 @@
+"""The dashboard. The URL's query is its only state."""

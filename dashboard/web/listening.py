@@ -1,0 +1,51 @@
+"""The socket and the server on it."""
+
+import errno
+import logging
+import re
+import socket
+
+from flask import Flask
+from waitress.server import create_server
+
+from kernelscope.errors import InputError, OutputError
+
+USUAL_PORT = 8050
+
+
+def checked_prefix(text: str) -> str:
+    """With a slash at each end."""
+    steps = [step for step in text.split("/") if step]
+    if not all(re.fullmatch(r"[\w~@-][\w.~@-]*", step, re.ASCII) for step in steps):
+        raise InputError(f"--url-prefix '{text}' is not a plain path. Write it as /kernelscope/.")
+    return "/".join(["", *steps, ""])
+
+
+def listen(host: str, port: int | None) -> socket.socket:
+    """Without a port, the usual one or else any that is free."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, USUAL_PORT if port is None else port), family=family)
+    except (OSError, TypeError) as error:
+        is_busy = isinstance(error, OSError) and error.errno == errno.EADDRINUSE
+        if is_busy and port is None:
+            return listen(host, 0)
+        if is_busy:
+            raise OutputError(
+                f"port {port} is in use on {host}. Choose another, or --port 0 for a free one."
+            ) from error
+        cause = str(getattr(error, "strerror", error)).partition(" (while")[0]
+        raise OutputError(f"cannot listen on {host}: {cause}. Check --host and --port.") from error
+
+
+def address(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    if host in ("0.0.0.0", "::"):
+        host = socket.gethostname()
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def serve_forever(app: Flask, listener: socket.socket) -> None:
+    """Returns on Ctrl-C."""
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a queue is normal while panels open together
+    create_server(app, sockets=[listener], threads=8, ident="kernelscope").run()

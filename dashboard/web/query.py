@@ -1,0 +1,73 @@
+"""The view that a URL asks for."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass, fields
+from typing import Literal, get_args
+from urllib.parse import parse_qsl, urlencode
+
+from kernelscope.analysis.selection import Selection
+from kernelscope.metrics.series import Normalization
+from kernelscope.result import GroupBy
+
+# The key in the query for each filter of a Selection.
+FILTER_KEYS = {
+    "kernels": "k",
+    "exclude": "exclude",
+    "dispatches": "launches",
+    "devices": "device",
+    "steps": "step",
+    "ops": "op",
+    "nth": "nth",
+}
+SEPARATOR = ";"  # between the patterns of one filter: names hold commas and spaces
+
+
+@dataclass(frozen=True)
+class Query:
+    """Every field is text from the browser; empty means the default."""
+
+    page: str = ""
+    run: str = ""
+    base: str = ""
+    k: str = ""
+    exclude: str = ""
+    launches: str = ""
+    device: str = ""
+    step: str = ""
+    op: str = ""
+    nth: str = ""
+    by: str = ""
+    per: str = ""
+    roofs: str = ""
+    sel: str = ""  # the rank of the chosen kernel
+    bsel: str = ""  # the rank of the baseline's kernel that it is set against
+    show: str = ""  # the levels and precisions on the Roofline page
+    open: str = ""  # the panels that start open
+
+    @classmethod
+    def parse(cls, search: str) -> Query:
+        keys = {field.name for field in fields(cls)}
+        return cls(**{key: value for key, value in parse_qsl(search.removeprefix("?")) if key in keys})
+
+    def encoded(self, **more: str) -> str:
+        return urlencode({key: value for key, value in (asdict(self) | more).items() if value}, errors="replace")
+
+    @property
+    def selection(self) -> Selection:
+        filters = {field: parts(getattr(self, key)) for field, key in FILTER_KEYS.items()}
+        groupings: tuple[GroupBy, ...] = get_args(GroupBy)
+        return Selection(**filters, group_by=next((each for each in groupings if each == self.by), None))
+
+    @property
+    def normalization(self) -> Normalization:
+        choices: tuple[Normalization, ...] = get_args(Normalization)
+        return next((each for each in choices if each == self.per), "per_kernel")
+
+    @property
+    def roof_basis(self) -> Literal["measured", "published"]:
+        return "published" if self.roofs == "published" else "measured"
+
+
+def parts(text: str) -> tuple[str, ...]:
+    return tuple(filter(None, map(str.strip, text.split(SEPARATOR))))

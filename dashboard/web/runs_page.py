@@ -1,0 +1,78 @@
+"""The Runs page: everything that is served, and why a broken run cannot be opened."""
+
+import time
+
+from kernelscope.analysis.view import View
+from kernelscope.errors import KernelscopeError, counted
+from kernelscope.metrics.subject import Subject
+from kernelscope.units import Notation
+
+from ..display import blocks
+from ..display.blocks import Block, Link
+from ..display.grid import Cell, Grid, Heading
+from ..display.summary import bound_shares, device_text, figure
+from .cache import Recent
+from .library import Entry, Library
+from .query import FILTER_KEYS
+
+_READING_SECONDS = 1.0  # for one answer; the page asks again for the rest
+_LARGEST_READ_UNASKED = 100_000_000
+_FACTS = ("Device", "Source", "Date", "Kernels", "Kernel time", "Mostly")
+_FRESH_START: Link = dict.fromkeys((*FILTER_KEYS.values(), "sel", "bsel", "by", "show"))
+
+
+class RunsPage:
+    def __init__(self, library: Library, notation: Notation) -> None:
+        self._library, self._notation = library, notation
+        self._facts: Recent[list[Cell] | str] = Recent(20_000)
+
+    def blocks(self) -> tuple[list[Block], bool]:
+        """The page, and whether some runs are still to be read."""
+        deadline, is_partial = time.monotonic() + _READING_SECONDS, False
+        rows, faults = [], []
+        links: list[Link] = []
+        for name, entry in self._library.entries().items():
+            facts = self._facts.peek(entry.version)
+            if facts is None and entry.size > _LARGEST_READ_UNASKED and not self._library.already_open(entry):
+                facts = _unread("Large: read when opened")
+            elif facts is None and time.monotonic() > deadline:
+                facts, is_partial = _unread("Reading…"), True
+            elif facts is None:
+                facts = self._facts_of(entry)
+            if isinstance(facts, str):
+                faults.append([Cell(name, tone="failed"), Cell(facts)])
+            else:
+                rows.append([Cell(name), *facts, figure(entry.size, "B", self._notation)])
+                links.append({**_FRESH_START, "page": "overview", "run": name})
+        labels = ("Run", *_FACTS, "Size")
+        headings = [Heading(each, each in ("Kernels", "Kernel time", "Size"), elastic=each == "Run") for each in labels]
+        listing = blocks.table(Grid("", headings, rows), links, filtered=True) if rows else None
+        broken = blocks.table(Grid("", [Heading("Run"), Heading("Why", elastic=True)], faults)) if faults else None
+        cards = (
+            blocks.card(counted(len(rows), "run"), listing, aside="new runs appear here by themselves", name="runs"),
+            blocks.card(f"{len(faults):,} cannot be opened", broken, name="broken"),
+        )
+        return blocks.present(*cards), is_partial
+
+    def _facts_of(self, entry: Entry) -> list[Cell] | str:
+        return self._facts.get(entry.version, lambda: self._read(entry))
+
+    def _read(self, entry: Entry) -> list[Cell] | str:
+        opened = self._library.already_open(entry)
+        try:
+            run = View(Subject(opened.run if opened else entry.capture.open(), self._library.settings)).result()
+        except KernelscopeError as fault:
+            return str(fault)
+        bound = next((bound for bound, _ in bound_shares(run) if bound != "unknown"), None)
+        return [
+            Cell(device_text(run)),
+            Cell(run.source),
+            Cell((run.provenance.date or "")[:16].replace("T", " ")),
+            Cell(f"{run.totals.kernels:,}", run.totals.kernels),
+            figure(run.totals.total_ns, "ns", self._notation),
+            Cell(bound or "", tone=bound),
+        ]
+
+
+def _unread(why: str) -> list[Cell]:
+    return [Cell(why), *(Cell("") for _ in _FACTS[1:])]

@@ -1,0 +1,117 @@
+"""Answers a query with a page, a panel or a file. Knows nothing of Dash, and keeps nothing about a visitor."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from typing import Any
+
+from kernelscope.analysis.view import ALL_PANELS, analyze
+from kernelscope.errors import InputError, KernelscopeError, SelectionError
+from kernelscope.export import sheet
+from kernelscope.units import Notation
+
+from .. import exports
+from ..display import blocks, kernel_blocks
+from ..display.blocks import Block
+from ..display.comparison import side_by_side
+from ..report import render_report
+from .filters import filter_bar
+from .library import Library
+from .pages import PAGES, Content, Request
+from .query import FILTER_KEYS, Query
+from .runs_page import RunsPage
+
+# The table that each page's CSV holds.
+_SHEETS = {"overview": "kernels", "kernel": "metrics", "roofline": "roofline", "compare": "comparison"}
+_SOON_MS, _LATER_MS = 200, 4000
+
+
+class Site:
+    def __init__(self, library: Library, notation: Notation, threshold_pct: float) -> None:
+        self.library, self.notation, self.threshold_pct = library, notation, threshold_pct
+        self._runs_page = RunsPage(library, notation)
+
+    def page(self, query: Query) -> dict[str, Any]:
+        query = self._completed(query)
+        if query.page == "runs":
+            listing, is_partial = self._runs_page.blocks()
+            return _answer(query, Content(listing), title="Runs", refresh_ms=_SOON_MS if is_partial else _LATER_MS)
+        run = None
+        with suppress(KernelscopeError):  # reported below
+            run = self.library.open(query.run).run
+        shared = {"title": query.run, "filters": filter_bar(query, self.library.entries(), run)}
+        try:
+            with self._request(query) as request:
+                content = PAGES[query.page](request)
+                selected = request.kernel.rank
+                return _answer(query, content, **shared, run=query.run, selected=selected, exports=_exports(query))
+        except KernelscopeError as fault:
+            return _answer(query, Content([_explained(fault, query)]), **shared)
+
+    def panel(self, query: Query, name: str) -> list[Block]:
+        try:
+            with self._request(self._completed(query)) as request:
+                view = request.kernel_view
+                if query.page == "compare" and (against := request.comparison()):
+                    sides = [
+                        each.result([name], query.normalization) for each in (request.counterpart(against[1]), view)
+                    ]
+                    sides[0].name, sides[1].name = "Baseline", "This run"
+                    return kernel_blocks.tables(side_by_side(sides, self.notation))
+                names = kernel_blocks.panel_names(view, () if name == "other" else [name])
+                panels = (panel for panel in view.panels(names, query.normalization) if panel.id == name)
+                return [table for panel in panels for table in kernel_blocks.panel_tables(panel, self.notation)]
+        except KernelscopeError as fault:
+            return blocks.present(blocks.notes([str(fault)]))
+
+    def export(self, query: Query, kind: str) -> str:
+        """`kind` is csv, json or html. The Kernel page gives its kernel with every metric."""
+        query = self._completed(query)
+        with self._request(query) as request:
+            is_kernel = query.page == "kernel"
+            views = [request.kernel_view if is_kernel else request.shown.view]
+            if request.base and not is_kernel:
+                views.insert(0, request.base.view)
+            if kind == "html":
+                return render_report(
+                    views,
+                    ALL_PANELS,
+                    query.normalization,
+                    self.notation,
+                    compare=True,
+                    threshold_pct=self.threshold_pct,
+                )
+            panels = ALL_PANELS if is_kernel else ()
+            result = analyze(views, panels, query.normalization, compare=True, threshold_pct=self.threshold_pct)
+        return exports.to_json(result) if kind == "json" else exports.to_csv(sheet(result, _sheet(query)))
+
+    def _completed(self, query: Query) -> Query:
+        names = list(self.library.entries())
+        usual = "overview" if query.run or len(names) == 1 else "runs"
+        return replace(query, page=query.page if query.page in (*PAGES, "runs") else usual, run=query.run or names[0])
+
+    @contextmanager
+    def _request(self, query: Query) -> Iterator[Request]:
+        with self.library.showing(query, with_base=query.page != "roofline") as (shown, base):
+            yield Request(query, shown, base, self.notation, self.threshold_pct)
+
+
+def _answer(query: Query, content: Content, **more: Any) -> dict[str, Any]:
+    return {"name": query.page, "filters": [], "exports": [], "selected": None, **vars(content), **more}
+
+
+def _sheet(query: Query) -> str:
+    return "kernels" if query.page == "compare" and not query.base else _SHEETS.get(query.page, "kernels")
+
+
+def _exports(query: Query) -> list[tuple[str, str]]:
+    return [(f"{_sheet(query).capitalize()} as CSV", "csv"), ("This view as JSON", "json"), ("Offline report", "html")]
+
+
+def _explained(fault: KernelscopeError, query: Query) -> Block:
+    drop = [("Drop the baseline", {"base": None})] if query.base else []
+    if isinstance(fault, SelectionError):
+        cleared = dict.fromkeys((*FILTER_KEYS.values(), "by", "sel", "bsel"))
+        return blocks.notice("Nothing matches the filters", str(fault), ("Clear the filters", cleared), *drop)
+    title = "This run cannot be opened" if isinstance(fault, InputError) else "This run cannot be analysed"
+    return blocks.notice(title, str(fault), ("See all runs", {"page": "runs", "run": None}), *drop, is_error=True)
