@@ -10,7 +10,7 @@ demo: $(READY)
 	$(BIN)/kernelscope demo $(ARGS)
 
 test: lint types
-	$(BIN)/pytest -n 2 $(ARGS)
+	$(BIN)/pytest -n 2 --dist loadgroup $(ARGS)
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -168,6 +168,7 @@ class Totals(Struct):
     total_ns: float | None
     share: float | None
     headroom_ns: float | None
+    judged_share: float | None  # percent of `total_ns` in kernels whose headroom is known
     ns_by_bound: dict[str, float]
 
 

@@ -313,8 +313,6 @@ chips:
       clock_mhz: [2100, readout]
       memory_clock_mhz: [1500, readout]
       memory_size: [256 * 2**30, specs]
-    roofs:
-      dram: 6e12 * memory_channels / 128  # the clock would give 6.144e12, above what AMD publishes
     published:
       dram: [6e12, sheets]
       vector_fp32: [163.4e12, sheets]

@@ -2,7 +2,10 @@ import shutil
 
 import pytest
 
-from .support import in_corpus
+from kernelscope.dashboard.cli.main import main
+from kernelscope.run_folder import write_run
+
+from .support import Outcome, in_corpus
 
 
 @pytest.fixture(scope="session")
@@ -17,3 +20,33 @@ def corpus(tmp_path_factory):
         return copy
 
     return copy_of
+
+
+@pytest.fixture
+def cli(capsys, monkeypatch):
+    """Runs the command line in this process."""
+    monkeypatch.setenv("COLUMNS", "120")
+
+    def run(*words):
+        status = main([str(word) for word in words])
+        return Outcome(status, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def analyze(cli):
+    """The JSON document of `kernelscope analyze`."""
+    return lambda *words: cli("analyze", *words, "--format", "json").json()
+
+
+@pytest.fixture
+def saved(tmp_path):
+    """Writes a run as a run folder."""
+
+    def save(run, name=None):
+        folder = tmp_path / (name or run.name)
+        write_run(run, folder)
+        return folder
+
+    return save

@@ -1,9 +1,11 @@
 """What many tests share: the corpus, and programs that a user's machine may lack."""
 
 import csv
+import json
 import os
 import shutil
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 
@@ -42,3 +44,19 @@ def expected(item, name="expected.csv"):
 
 def program(*names):
     return next(filter(None, map(shutil.which, names)), None) or lacking(f"{names[0]} is not on PATH")
+
+
+class Outcome(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    def json(self):
+        assert self.status in (0, 1), self.err
+        return json.loads(self.out, parse_constant=lambda word: pytest.fail(f"{word} is not strict JSON"))
+
+    def refusal(self):
+        """The message, after checking that bad input was met as it should be."""
+        assert (self.status, self.out) == (2, "")
+        assert "Traceback" not in self.err
+        return self.err.splitlines()[-1]

@@ -80,7 +80,7 @@ def test_a_misdescribed_chip_is_corrected_with_one_warning():
     wrong = {"xcds": 1, "l2_channels": 16, "memory_channels": 16, "peak_dram": 768e9}
     chip = identify(amd("MI300", "gfx942", 29861, compute_units=304, clock_mhz=2100, memory_clock_mhz=1500, **wrong))
     assert [chip.figures[name] for name in ("xcds", "l2_channels", "memory_channels")] == [8, 128, 128]
-    assert rate(chip, "dram") == 6e12
+    assert rate(chip, "dram") == 1500e6 * 32 * 128
     assert len(chip.warnings) == 1
     assert "xcds 8 (not 1)" in chip.warnings[0]
 

@@ -40,8 +40,16 @@ def outlook(run: RunResult, notation: Notation) -> str | None:
     if not totals.total_ns or set(totals.ns_by_bound) <= {"unknown"}:
         return None
     shares = [f"{notation.text(share, '%')} {bound}" for bound, share in bound_shares(run) if share >= 0.5]
-    to_win = f" At most {notation.text(totals.headroom_ns, 'ns')} to win." if totals.headroom_ns is not None else ""
-    return f"Time by bound: {', '.join(shares)}.{to_win}"
+    return " ".join(filter(None, [f"Time by bound: {', '.join(shares)}.", headroom_text(run, notation)]))
+
+
+def headroom_text(run: RunResult, notation: Notation) -> str | None:
+    totals = run.totals
+    if totals.headroom_ns is None:
+        return None
+    judged = notation.text(totals.judged_share, "%")
+    part = f" in the {judged} that has a roof" if (totals.judged_share or 0) < 95 else ""
+    return f"At most {notation.text(totals.headroom_ns, 'ns')} to win{part}."
 
 
 def bound_shares(run: RunResult) -> list[tuple[str, float]]:
@@ -65,7 +73,8 @@ def kernel_grid(run: RunResult, notation: Notation, most: int | None = None) -> 
         Heading("Of roof", numeric=True, priority=1),
         Heading("Headroom", numeric=True, priority=1),
     ]
-    rows = [_kernel_row(kernel, notation) for kernel in shown]
+    is_repeated = any(kernel.count > 1 for kernel in shown)
+    rows = [_kernel_row(kernel, is_repeated, notation) for kernel in shown]
     ranks = {kernel.rank for kernel in shown}
     if rest := [kernel for kernel in run.kernels if kernel.rank not in ranks]:
         rows.append(_rest_row(rest, notation))
@@ -76,7 +85,7 @@ def figure(value: float | None, unit: str, notation: Notation, *, bar: bool = Fa
     return Cell(notation.text(value, unit), value, bar=value if bar else None)
 
 
-def _kernel_row(kernel: Kernel, notation: Notation) -> list[Cell]:
+def _kernel_row(kernel: Kernel, is_repeated: bool, notation: Notation) -> list[Cell]:
     state = kernel.bound if kernel.status == "ok" else kernel.status
     limiter = kernel.limiter
     return [
@@ -84,7 +93,7 @@ def _kernel_row(kernel: Kernel, notation: Notation) -> list[Cell]:
         Cell(kernel.short_name, hint=kernel.name),
         Cell(f"{kernel.count:,}", kernel.count),
         figure(kernel.total_ns, "ns", notation),
-        figure(kernel.median_ns or kernel.mean_ns, "ns", notation),
+        figure(kernel.median_ns or kernel.mean_ns, "ns", notation) if is_repeated else Cell(""),
         figure(kernel.share, "%", notation, bar=True),
         Cell(UNKNOWN if state == "unknown" else state, tone=state, hint=kernel.reason or kernel.note),
         Cell(f"{limiter.unit} {notation.text(limiter.pct, '%')}", limiter.pct) if limiter else Cell(UNKNOWN),

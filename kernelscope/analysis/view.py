@@ -121,10 +121,13 @@ def _totals(kernels: Sequence[Kernel]) -> Totals:
 
     bounds = dict.fromkeys(kernel.bound for kernel in kernels)
     by_bound = {bound: total("total_ns", [each for each in kernels if each.bound == bound]) for bound in bounds}
+    total_ns = total("total_ns")
+    judged_ns = total("total_ns", [kernel for kernel in kernels if kernel.headroom_ns is not None])
     return Totals(
         kernels=len(kernels),
         launches=sum(kernel.launches for kernel in kernels),
-        total_ns=total("total_ns"),
+        total_ns=total_ns,
+        judged_share=100 * (judged_ns or 0) / total_ns if total_ns else None,
         share=total("share"),
         headroom_ns=total("headroom_ns"),
         ns_by_bound={bound: ns for bound, ns in by_bound.items() if ns},

@@ -42,8 +42,8 @@ units:
   VALU: {kind: compute, busy: vector_utilization, work: [vector_*], essential: true}
   SALU: {kind: compute, busy: scalar_utilization}
   LDS: {kind: memory, busy: lds_utilization, work: [shared]}
-  L1: {kind: memory, work: [l1]}
-  L2: {kind: memory, work: [l2]}
+  L1: {kind: memory, busy: l1_load, work: [l1]}
+  L2: {kind: memory, busy: l2_load, work: [l2]}
   HBM: {kind: memory, work: [dram], essential: true}
 
 metrics:
@@ -53,6 +53,14 @@ metrics:
     per: cu_cycles
     unit: "%"
     about: Share of cycles in which the LDS was serving an access, or a conflict of one.
+  # Against the theoretical peak: a cache's measured roof counts useful bytes, and its traffic whole lines.
+  "{level}_load":
+    label: "{Level} Load"
+    count: bytes_{level}
+    per: seconds * peak_{level}
+    unit: "%"
+    about: Traffic at {Level} as a share of what it can serve at the full clock.
+    each: [{level: l1, Level: L1}, {level: l2, Level: L2}]
 
 labels:
   dram: HBM

@@ -4,6 +4,7 @@ thresholds:
   saturated_pct: 60    # a unit this busy names the bound
   idle_pct: 0.5        # a dedicated pipe above this did work, counted or not
   above_roof_pct: 103  # measured roofs are noisy, so a little over is not flagged
+  impossible_pct: 300  # counters that put a unit this far over its limit give no verdict
 
 stand_ins:
   matrix_fp64: vector_fp64

@@ -1,0 +1,61 @@
+"""Installs the package outside the checkout, as users do, and analyses a synthetic run without torch."""
+
+import json
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from .support import ROOT, program
+from .synthetic import AMD, amd_launch, run_of
+
+pytestmark = pytest.mark.xdist_group("install")
+
+
+def call(*words, cwd):
+    done = subprocess.run(list(map(str, words)), cwd=cwd, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def source(tmp_path_factory):
+    """A git repository of the working tree, so that uncommitted changes are tested too."""
+    git, copy = program("git"), tmp_path_factory.mktemp("source")
+    for name in ("kernelscope", "collectors", "dashboard", "panels", "soc_params"):
+        shutil.copytree(ROOT / name, copy / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
+        shutil.copy(ROOT / name, copy)
+    identity = "-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"
+    for words in (["init"], ["add", "."], [*identity, "commit", "-m", "Snapshot"]):
+        call(git, *words, cwd=copy)
+    return copy
+
+
+@pytest.fixture(scope="module")
+def environment(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("environment")
+    call(sys.executable, "-m", "venv", folder, cwd=folder)
+    return folder / "bin"
+
+
+@pytest.mark.parametrize("origin", ["wheel", "git"])
+def test_installed_copy(origin, source, environment, saved, tmp_path):
+    pip, python, kernelscope = (environment / name for name in ("pip", "python", "kernelscope"))
+    requirement = f"git+{source.as_uri()}"
+    if origin == "wheel":
+        call(sys.executable, "-m", "build", "--wheel", "--outdir", tmp_path, source, cwd=tmp_path)
+        (requirement,) = tmp_path.glob("*.whl")
+    call(pip, "uninstall", "--yes", "kernelscope", cwd=tmp_path)
+    call(pip, "install", "--no-compile", "--constraint", ROOT / "requirements.lock", requirement, cwd=tmp_path)
+
+    probe = "import importlib.util as u; print([n for n in ('torch', 'dashboard', 'collectors', 'panels') if u.find_spec(n)])"
+    assert call(python, "-c", probe, cwd=tmp_path).strip() == "[]"
+    folder = saved(run_of(amd_launch("gemm", mfma_pct=80, bf16=6e9, dram=1e7), device=AMD))
+    (run,) = json.loads(call(kernelscope, "analyze", folder, "--all", "--format", "json", cwd=tmp_path))["runs"]
+    assert (run["kernels"][0]["bound"], run["device"]["name"]) == ("compute", "MI300X")
+    call(kernelscope, "report", folder, "-o", "report.html", cwd=tmp_path)
+    assert "gemm" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    demo = subprocess.run([kernelscope, "demo"], cwd=tmp_path, capture_output=True, text=True, check=False)
+    assert (demo.returncode, "torch" in demo.stderr) == (2, True)
