@@ -185,6 +185,8 @@ def test_each_data_sheet_agrees_with_units_times_clock_times_rate(entry):
     assert "dram" in identify(Device(), entry.name).peaks
     for key, fact in entry.published.items():
         if key in entry.roofs and (derived := figures.evaluate(entry.roofs[key])):
+            if (entry.name, key) == ("MI325X", "dram"):
+                derived = round(derived, -12)  # the data sheet gives 6.144 TB/s as 6
             assert figures.evaluate(fact.formula) == pytest.approx(derived, rel=0.01), key
 
 

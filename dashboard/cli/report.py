@@ -2,8 +2,12 @@
 
 import argparse
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from . import options
+
+if TYPE_CHECKING:
+    from kernelscope.analysis.view import View
 
 SUMMARY = "Write one HTML file that opens offline"
 
@@ -18,13 +22,20 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
+    from . import inputs
+
+    write(args, inputs.open_views(args))
+    return 0
+
+
+def write(args: argparse.Namespace, views: "list[View]") -> None:
     from kernelscope.analysis.view import ALL_PANELS
 
     from ..report import render_report
     from . import inputs, results
 
     page = render_report(
-        inputs.open_views(args),
+        views,
         inputs.blocks_of(args) or ALL_PANELS,
         args.normalization,
         inputs.notation_of(args),
@@ -32,4 +43,3 @@ def execute(args: argparse.Namespace) -> int:
         threshold_pct=args.threshold,
     )
     results.save(args.output, page)
-    return 0

@@ -10,7 +10,7 @@ from ..result import Column, Kernel, Listing, whole
 from .ranking import Ranking
 from .roofline import roofline
 
-MOST_LAUNCHES = 200
+MOST_LAUNCHES = 20
 
 
 class Listings:
