@@ -7,7 +7,6 @@
   let timer;
   let wanted = {}; // the changes that led to the page being fetched
   let gridContent;
-  let gridRanks = [];
 
   const ask = () => set("query", { data: { search: location.search, asked: ++asked } });
 
@@ -32,7 +31,7 @@
 
   const download = ([label, name]) => {
     const refresh = () => (link.href = `export/${name}${location.search}`);
-    const link = el("a", { download: "download", onpointerenter: refresh, onfocus: refresh }, label);
+    const link = el("a", { onpointerenter: refresh, onfocus: refresh }, label);
     link.onclick = () => {
       refresh();
       link.closest("details").open = false;
@@ -53,19 +52,27 @@
     document.getElementById("bar").replaceChildren(el("b.brand", null, "kernelscope"), el("nav", null, links), tools);
   };
 
+  const ruler = document.createElement("canvas").getContext("2d");
+  const widthOf = (text, font) => {
+    ruler.font = `${font} ${getComputedStyle(document.body).fontFamily}`;
+    return ruler.measureText(text.replace(/\d/g, "0")).width;
+  };
+  const cellWidth = (cell) => widthOf(cell.text, "13px") + (cell.bar != null ? 28 : cell.tone ? 13 : 0);
+
   const column = (heading, at, rows) => {
-    const longest = Math.max(...rows.map((cells) => cells[at].text.length * 7.2 + (cells[at].bar != null ? 34 : cells[at].tone ? 13 : 0)));
-    const width = Math.max(longest + 16, heading.label.length * 7 + (heading.numeric ? 26 : 40));
+    const longest = rows.map((cells) => cells[at]).sort((a, b) => b.text.length - a.text.length).slice(0, 30);
+    const header = widthOf(heading.label, "600 12px") + (heading.numeric ? 0 : 18);
+    const width = Math.ceil(Math.max(header, ...longest.map(cellWidth))) + 19;
     return {
-      colId: String(at),
+      colId: heading.label,
       headerName: heading.label,
-      valueGetter: { function: `params.data.cells[${at}].${heading.numeric ? "value" : "text"}` },
+      valueGetter: { function: `cellOf(params).${heading.numeric ? "value" : "text"}` },
       comparator: heading.numeric ? { function: "unknownLast" } : undefined,
-      cellRenderer: "Cell",
+      cellRenderer: heading.elastic ? "Name" : "Cell",
       type: heading.numeric ? "rightAligned" : undefined,
       filter: !heading.numeric,
       sortingOrder: heading.numeric && at ? ["desc", "asc", null] : ["asc", "desc", null],
-      hide: heading.priority > 3 && innerWidth < 1600,
+      hide: heading.priority > (innerWidth < 1400 ? 2 : innerWidth < 1800 ? 3 : 9),
       ...(heading.elastic ? { flex: 1, minWidth: 140 } : { width, minWidth: 36 }),
     };
   };
@@ -80,10 +87,10 @@
       document.getElementById("grid-title").textContent = grid.title;
       document.getElementById("grid-box").style.setProperty("--rows", grid.rows.length);
       ks.fill("grid-notes", [{ type: "notes", lines: grid.notes }]);
-      gridRanks = grid.links.map((link) => link.sel);
+      const byLabel = (cells) => Object.fromEntries(grid.headings.map(({ label }, at) => [label, cells[at]]));
       set("grid", {
         columnDefs: grid.headings.map((heading, at) => column(heading, at, grid.rows)),
-        rowData: grid.rows.map((cells, at) => ({ id: gridRanks[at], cells })),
+        rowData: grid.rows.map((cells, at) => ({ id: grid.links[at].sel, cells: byLabel(cells) })),
       });
     }
     const api = await dash_ag_grid.getApiAsync("grid");
@@ -92,15 +99,20 @@
     if (row?.displayed) api.ensureNodeVisible(row);
   };
 
+  // Columns and rows are replaced one after the other, so for a moment a column may have no cell.
+  const cellOf = ({ data, colDef }) => data.cells[colDef.colId] ?? { text: "" };
+
   window.dashAgGridFunctions = {
+    cellOf,
     unknownLast: (a, b, _rowA, _rowB, descending) => ks.compareCells({ value: a }, { value: b }, true, descending),
     isChosen: (id) => id === String(ks.selected),
     pickOnEnter: ({ event, data }) => event.key === "Enter" && ks.go({ sel: data.id }),
   };
-  window.dashAgGridComponentFunctions = {
-    Cell: ({ data, colDef }) =>
-      React.createElement("div", { ref: (node) => void node?.replaceChildren(ks.cell(data.cells[colDef.colId])) }),
+  const renderer = (draw) => (params) => {
+    const ref = (node) => void node?.replaceChildren(draw(cellOf(params)));
+    return React.createElement("div", { ref });
   };
+  window.dashAgGridComponentFunctions = { Cell: renderer(ks.cell), Name: renderer(ks.nameCell) };
 
   const scrollFor = (changes) => {
     if (changes.find) document.getElementById("panels")?.scrollIntoView();

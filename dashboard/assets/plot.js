@@ -36,7 +36,7 @@ ks.turnLabels = (node) => {
   annotations.forEach((each, at) => {
     if (each.name !== "slope" || each.textangle === angle) return;
     changes[`annotations[${at}].textangle`] = angle;
-    changes[`annotations[${at}].xshift`] = 17 * Math.sin((angle * Math.PI) / 180);
+    changes[`annotations[${at}].xshift`] = 22 * Math.sin((angle * Math.PI) / 180);
   });
   if (Object.keys(changes).length) Plotly.relayout(node, changes);
 };

@@ -13,6 +13,14 @@ ks.cell = (cell) => {
   return ks.el(`span.text${kind}`, { title, tone: cell.tone }, cell.text);
 };
 
+// Long names mostly differ at their ends, so they give way in the middle.
+ks.nameCell = (cell) => {
+  const letters = [...cell.text];
+  const cut = letters.length > 20 ? -7 : letters.length;
+  const parts = [letters.slice(0, cut), letters.slice(cut)].map((part) => ks.el("span", null, part.join("")));
+  return ks.el("span.name", { title: cell.hint ?? cell.text }, parts);
+};
+
 // Unknown values come last in either direction.
 ks.compareCells = (a, b, numeric, descending) => {
   if (!numeric) return a.text.localeCompare(b.text, undefined, { numeric: true });
@@ -30,8 +38,9 @@ ks.filterRows = (within, wanted) => {
 ks.draw.table = (block) => {
   const { el } = ks;
   const kinds = block.headings.map(
-    (each) => (each.numeric ? ".number" : each.elastic ? ".elastic" : "") + (each.priority > 3 ? ".spare" : ""),
+    (each) => (each.numeric ? ".number" : each.elastic ? ".elastic" : "") + (each.priority ? `.spare-${each.priority}` : ""),
   );
+  const isName = (column) => block.filtered && column === block.headings.findIndex((each) => each.elastic);
   const rows = block.rows.map((cells, at) => {
     const link = block.links[at];
     const follow = () => ks.go(link);
@@ -39,7 +48,7 @@ ks.draw.table = (block) => {
     const row = el(
       link ? "tr.linked" : "tr",
       link && { onclick: follow, onkeydown, tabindex: 0, "data-rank": link.sel },
-      cells.map((cell, column) => el(`td${kinds[column]}`, null, ks.cell(cell))),
+      cells.map((cell, column) => el(`td${kinds[column]}`, null, (isName(column) ? ks.nameCell : ks.cell)(cell))),
     );
     row.data = cells;
     row.words = cells.map((cell) => `${cell.text}\n${cell.metric ?? (link && cell.hint) ?? ""}`).join("\n").toLowerCase();

@@ -47,19 +47,20 @@ def speed_of_light(kernel: Kernel, notation: Notation) -> Block | None:
     return blocks.card("Speed of light", {"type": "bars", "bars": bars} if bars else None, aside=aside, name="busy")
 
 
+def facts_card(kernel: Kernel, run: RunResult, notation: Notation, notes: Sequence[str] = ()) -> Block | None:
+    facts = [fact for fact in kernel_facts(kernel, run, notation) if fact[0] != "Busy"]  # which has its own bars
+    if kernel.name != kernel.short_name:
+        facts.append(("Full name", kernel.name[:2000]))
+    listed = {"type": "facts", "facts": facts} if facts else None
+    return blocks.card("Facts", listed, blocks.notes(notes), aside=f"of #{kernel.rank}")
+
+
 def evidence(run: RunResult, notation: Notation) -> list[Block]:
     """`run` is the result for one kernel alone."""
     (kernel,) = run.kernels
     roofline = roofline_card(run, notation, usual_roofs(run, every_level=True))
-    facts = [fact for fact in kernel_facts(kernel, run, notation) if fact[0] != "Busy"]
-    if kernel.name != kernel.short_name:
-        facts.append(("Full name", kernel.name[:2000]))
     found = finding_list([(kernel, finding) for finding in kernel.findings], notation, named=False)
-    measured = blocks.card(
-        "Facts",
-        {"type": "facts", "facts": facts} if facts else None,
-        None if roofline else blocks.notes([no_roofline(run)]),
-    )
+    measured = facts_card(kernel, run, notation, [] if roofline else [no_roofline(run)])
     busy = speed_of_light(kernel, notation)
     return blocks.present(
         verdict(kernel, run, notation),

@@ -60,7 +60,7 @@ def usual_roofs(run: RunResult, *, every_level: bool) -> list[str]:
 
 
 def roofline_card(run: RunResult, notation: Notation, shown: Collection[str], *, tall: bool = False) -> Block | None:
-    figure = roofline_figure(run, notation, shown)
+    figure = roofline_figure(run, notation, shown, tall=tall)
     if figure is None:
         return None
     lines = list(run.roofline.notes)
@@ -94,8 +94,7 @@ def findings_card(run: RunResult, notation: Notation) -> Block | None:
     found = ranked_findings(run)
     listed = finding_list(found[:MOST_FINDINGS], notation, named=True)
     thinned = f", the first {MOST_FINDINGS} of {len(found):,}" if len(found) > MOST_FINDINGS else ""
-    content = listed or blocks.notes(["No rule found a fault in these kernels."])
-    return blocks.card("Findings", content, aside=f"by time at stake{thinned}" if found else "")
+    return blocks.card("Findings", listed, aside=f"by time at stake{thinned}", name="findings")
 
 
 def comparison_blocks(summary: PairSummary, pairs: Sequence[Pair], notation: Notation) -> list[Block]:

@@ -12,7 +12,8 @@ from .style import BOUND_COLOURS, LINE, Figure, axis, figure, plain
 MOST_KERNELS = 500
 _SYMBOLS = ("circle", "diamond", "square", "triangle-up", "cross", "hexagon")
 _PREFIXES = ("", " k", " M", " G", " T", " P", " E")
-_CLOSE = 0.055  # of the height: the labels of roofs nearer than this would touch
+_MARKER = {"opacity": 0.8, "line": {"width": 0.5, "color": "rgba(0,0,0,0.35)"}}
+_LINE, _LINE_IF_TALL = 0.055, 0.03  # a line of text, as a share of the plot's height
 
 
 class _Frame(NamedTuple):
@@ -22,6 +23,7 @@ class _Frame(NamedTuple):
     right: float
     bottom: float
     top: float
+    line: float  # the height of a line of text
 
 
 def plotted_levels(run: RunResult) -> list[str]:
@@ -35,7 +37,7 @@ def roof_text(roof: RoofLine, notation: Notation) -> str:
     return f"{roof.label} {notation.text(roof.per_second, unit)}"
 
 
-def roofline_figure(run: RunResult, notation: Notation, shown: Collection[str]) -> Figure | None:
+def roofline_figure(run: RunResult, notation: Notation, shown: Collection[str], *, tall: bool = False) -> Figure | None:
     """`shown` holds the keys of memory levels and compute roofs. None where there would be no point."""
     points = [point for point in run.roofline.points if point.level in shown and point.per_second > 0]
     ranks = set(sorted({point.rank for point in points})[:MOST_KERNELS])
@@ -44,7 +46,7 @@ def roofline_figure(run: RunResult, notation: Notation, shown: Collection[str]) 
         return None
     roofs = sorted((roof for roof in run.roofline.roofs if roof.key in shown), key=lambda roof: -roof.per_second)
     memory, compute = ([roof for roof in roofs if roof.kind == kind] for kind in ("memory", "compute"))
-    frame = _frame(points, memory, compute)
+    frame = _frame(points, memory, compute, _LINE_IF_TALL if tall else _LINE)
     return figure(
         [*_lines(memory, compute, frame), *_markers(run, points, notation)],
         xaxis=axis("Arithmetic intensity (operations per byte)", **_decades(frame.left, frame.right)),
@@ -58,13 +60,17 @@ def _rate_unit(work: str | None) -> str:
     return "OP/s" if "_int" in (work or "") else "FLOP/s"
 
 
-def _frame(points: Sequence[RoofPoint], memory: Sequence[RoofLine], compute: Sequence[RoofLine]) -> _Frame:
+def _frame(points: Sequence[RoofPoint], memory: Sequence[RoofLine], compute: Sequence[RoofLine], line: float) -> _Frame:
     ridges = [flat.per_second / slope.per_second for flat in compute for slope in memory]
     xs = [math.log10(x) for x in (*(point.intensity for point in points), *(ridge / 10 for ridge in ridges), *ridges)]
     ys = [math.log10(point.per_second) for point in points] + [math.log10(roof.per_second) for roof in compute]
-    left, right = min(xs) - 0.5, max(xs) + 0.8
+    left, right = min(xs) - 0.5, max(xs) + max(0.8, 6.5 * line * (max(xs) - min(xs)))  # room for labels
     ys += [math.log10(roof.per_second) + left + 0.5 for roof in memory[-1:]]
-    return _Frame(left, right, min(ys) - 0.4, max(ys) + max(0.3, 0.09 * (max(ys) - min(ys))))
+    bottom, top = min(ys) - 0.4, max(ys) + 0.3
+    for _ in range(3 if compute else 0):  # room for the highest labels, which take more as the frame grows
+        highest = _stacks(compute, line * (top - bottom))[-1]
+        top = max(top, math.log10(highest[0].per_second) + min(0.45, (len(highest) + 0.8) * line) * (top - bottom))
+    return _Frame(left, right, bottom, top, line * (top - bottom))
 
 
 def _decades(low: float, high: float) -> dict[str, Any]:
@@ -89,15 +95,27 @@ def _clusters(roofs: Sequence[RoofLine], frame: _Frame) -> list[list[RoofLine]]:
     clusters: list[list[RoofLine]] = []
     for roof in roofs:
         gap = math.log10(clusters[-1][0].per_second / roof.per_second) if clusters else math.inf
-        if gap < _CLOSE * (frame.top - frame.bottom):
+        if gap < frame.line:
             clusters[-1].append(roof)
         else:
             clusters.append([roof])
     return clusters
 
 
-def _label(roofs: Sequence[RoofLine], notation: Notation, **place: Any) -> dict[str, Any]:
-    text = " · ".join(plain(roof_text(roof, notation)) for roof in roofs)
+def _stacks(roofs: Sequence[RoofLine], line: float) -> list[list[RoofLine]]:
+    """Flat roofs whose labels would touch, highest first within a stack, which stands on its highest roof."""
+    stacks: list[list[RoofLine]] = []
+    for roof in reversed(roofs):
+        gap = math.log10(roof.per_second / stacks[-1][0].per_second) if stacks else math.inf
+        if stacks and gap < len(stacks[-1]) * line:
+            stacks[-1].insert(0, roof)
+        else:
+            stacks.append([roof])
+    return stacks
+
+
+def _label(roofs: Sequence[RoofLine], notation: Notation, between: str, **place: Any) -> dict[str, Any]:
+    text = between.join(plain(roof_text(roof, notation)) for roof in roofs)
     about = "<br>".join(plain(f"{roof.label}, {roof.basis}: {roof.source}", 110) for roof in roofs)
     return {"text": text, "hovertext": about, "showarrow": False, "font": {"size": 11}, **place}
 
@@ -107,13 +125,13 @@ def _memory_labels(roofs: Sequence[RoofLine], frame: _Frame, notation: Notation)
     for cluster in _clusters(roofs, frame):
         height = math.log10(cluster[0].per_second)
         x = max(frame.left, frame.bottom - height) + 0.03 * (frame.right - frame.left)
-        yield _label(cluster, notation, name="slope", x=x, y=x + height, xanchor="left", yanchor="bottom")
+        yield _label(cluster, notation, " · ", name="slope", x=x, y=x + height, xanchor="left", yanchor="bottom")
 
 
 def _compute_labels(roofs: Sequence[RoofLine], frame: _Frame, notation: Notation) -> Iterator[dict[str, Any]]:
-    for cluster in _clusters(roofs, frame):
-        y = math.log10(cluster[0].per_second)
-        yield _label(cluster, notation, xref="paper", x=1, y=y, xanchor="right", yanchor="bottom", yshift=2)
+    place = {"xref": "paper", "x": 1, "xanchor": "right", "align": "right", "yanchor": "bottom"}
+    for stack in _stacks(roofs, frame.line):
+        yield _label(stack, notation, "<br>", y=math.log10(stack[0].per_second), **place)
 
 
 def _markers(run: RunResult, points: Sequence[RoofPoint], notation: Notation) -> Iterator[dict[str, Any]]:
@@ -126,13 +144,13 @@ def _markers(run: RunResult, points: Sequence[RoofPoint], notation: Notation) ->
             sizes = [round(7 + 13 * math.sqrt((kernels[point.rank].total_ns or 0) / longest), 1) for point in own]
             yield {
                 "mode": "markers",
-                "name": bound if bound in ("communication", "unknown") else f"{bound}-bound",
+                "name": bound,
                 "x": [point.intensity for point in own],
                 "y": [point.per_second for point in own],
                 "customdata": [point.rank for point in own],
                 "hovertext": [_hover(point, kernels[point.rank], run, notation) for point in own],
                 "hoverinfo": "text",
-                "marker": {"color": colour, "opacity": 0.8, "size": sizes, "symbol": [symbols[p.level] for p in own]},
+                "marker": {"color": colour, "size": sizes, "symbol": [symbols[p.level] for p in own], **_MARKER},
             }
     for level in levels if len(levels) > 1 else ():
         marker = {"color": LINE, "symbol": f"{symbols[level]}-open"}

@@ -23,7 +23,13 @@ def plain(text: str, most: int = 70) -> str:
 
 
 def axis(title: str, **more: Any) -> dict[str, Any]:
-    return {"title": {"text": title, "standoff": 8}, "gridcolor": _GRID, "zeroline": False, "automargin": True, **more}
+    return {
+        "title": {"text": title, "standoff": 8, "font": {"size": 12}},
+        "gridcolor": _GRID,
+        "zeroline": False,
+        "automargin": True,
+        **more,
+    }
 
 
 def figure(traces: list[dict[str, Any]], **layout: Any) -> Figure:

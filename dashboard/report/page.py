@@ -46,7 +46,7 @@ def render_report(
     ]
     for at, (view, run) in enumerate(zip(views, runs, strict=True)):
         run |= writer.kernels(view, (DATA_BYTES - writer.pool.size) // (len(views) - at))
-    return Template(assets.text("report.html"), autoescape=True).render(
+    page: str = Template(assets.text("report.html"), autoescape=True).render(
         title=", ".join(run.name for run in result.runs[:3]),
         version=__version__,
         stylesheet=assets.stylesheet(),
@@ -54,6 +54,7 @@ def render_report(
         plotly=assets.plotly_script(),
         script=assets.script("report.js"),
     )
+    return page
 
 
 class _Writer:

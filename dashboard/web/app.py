@@ -23,7 +23,7 @@ def create_app(site: Site, prefix: str = "/") -> Flask:
     server.register_blueprint(_routes(site), url_prefix=prefix)
     app = Dash(
         __name__,
-        server=server,
+        server=server,  # type: ignore[arg-type]
         title="kernelscope",
         update_title="",
         url_base_pathname=prefix,
@@ -36,7 +36,7 @@ def create_app(site: Site, prefix: str = "/") -> Flask:
     app.layout = _frame()
 
     def in_browser(name: str, *dependencies: Input | Output, **options: bool) -> None:
-        app.clientside_callback(ClientsideFunction("kernelscope", name), *dependencies, **options)
+        app.clientside_callback(ClientsideFunction("kernelscope", name), *dependencies, **options)  # type: ignore[no-untyped-call]
 
     def fetch_page(asked: dict[str, Any]) -> dict[str, Any]:
         return site.page(Query.parse(str(asked.get("search", "")))) | {"asked": asked.get("asked")}

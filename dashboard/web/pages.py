@@ -83,7 +83,8 @@ def overview(request: Request) -> Content:
         run_blocks.warnings(run),
         kernel_blocks.verdict(kernel, run, notation, linked=True),
     )
-    below = blocks.row(run_blocks.findings_card(run, notation), kernel_blocks.speed_of_light(kernel, notation))
+    words = run_blocks.findings_card(run, notation) or kernel_blocks.facts_card(kernel, run, notation)
+    below = blocks.row(words, kernel_blocks.speed_of_light(kernel, notation))
     return Content(top, grid, blocks.present(roofline), blocks.present(below))
 
 

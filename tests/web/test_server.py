@@ -1,0 +1,136 @@
+"""Access rules, the listing and start-up, on synthetic runs."""
+
+import socket
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from kernelscope.dashboard.cli.main import main
+from kernelscope.dashboard.web import listening
+from kernelscope.dashboard.web.access import guard
+from kernelscope.dashboard.web.app import create_app
+from kernelscope.dashboard.web.cache import Recent
+from kernelscope.dashboard.web.library import Library
+from kernelscope.dashboard.web.pages import MOST_GRID_ROWS
+from kernelscope.dashboard.web.query import Query
+from kernelscope.dashboard.web.site import Site
+from kernelscope.metrics.subject import Settings
+from kernelscope.units import Notation
+
+from . import synthetic
+
+ROUTES = ["/", "/_dash-layout", "/_dash-dependencies", "/own/kernelscope.js", "/panel?panel=roofline", "/export/csv"]
+
+
+@pytest.fixture
+def site(tmp_path):
+    synthetic.write(tmp_path / "served" / "first")
+    return Site(Library([tmp_path / "served"], Settings()), Notation(), 5)
+
+
+def client_of(site, token="secret"):
+    app = create_app(site)
+    guard(app, token=token, prefix="/", loopback_only=True)
+    return app.test_client()
+
+
+def listed(site):
+    site.library.entries(fresh=True)
+    while (page := site.page(Query(page="runs")))["refresh_ms"] < 1000:
+        pass
+    return {
+        card["name"]: {row[0]["text"]: row[1]["text"] for row in card["children"][0]["rows"]} for card in page["top"]
+    }
+
+
+def test_the_token_guards_every_route(site):
+    client = client_of(site)
+    assert {client.get(route).status_code for route in (*ROUTES, "/?token=wrong", "/?token=é")} == {403}
+    assert client.post("/_dash-update-component", json={}).status_code == 403
+    exchange = client.get("/?token=secret&k=dense")
+    assert exchange.location == "/?k=dense"
+    assert "HttpOnly" in exchange.headers["Set-Cookie"]
+    assert {client.get(route).status_code for route in ROUTES} == {200}
+
+
+@pytest.mark.parametrize(("host", "status"), [("localhost:9", 200), ("[::1]:9", 200), ("127.0.0.1.example", 403)])
+def test_foreign_hosts_are_refused(site, host, status):
+    assert client_of(site, token=None).get("/", headers={"Host": host}).status_code == status
+
+
+def test_runs_are_named_from_the_listing_only(site, tmp_path):
+    outside, client = synthetic.write(tmp_path / "outside"), client_of(site, token=None)
+    assert "dense" in client.get("/export/csv?run=first").text
+    for name in (str(outside), "../outside", str(tmp_path / "served" / "first")):
+        response = client.get("/export/csv", query_string={"run": name})
+        assert (response.status_code, response.text[:12]) == (400, "No run named")
+
+
+def test_links_out_of_the_served_folder_are_not_followed(site, tmp_path):
+    outside, served = synthetic.write(tmp_path / "outside"), tmp_path / "served"
+    (served / "folder").symlink_to(outside)
+    for file in outside.iterdir():
+        linked = synthetic.write(served / f"with-{file.name}") / file.name
+        linked.unlink()
+        linked.symlink_to(file)
+    runs = listed(site)
+    assert list(runs["runs"]) == ["first"]
+    assert all("leads out of the served folders" in why for why in runs["broken"].values())
+    assert site.page(Query(run=next(iter(runs["broken"]))))["top"][0]["error"]
+
+
+def test_new_and_broken_runs_appear(site, tmp_path):
+    assert list(listed(site)["runs"]) == ["first"]
+    synthetic.write(tmp_path / "served" / "second")
+    (synthetic.write(tmp_path / "served" / "cut") / "launches.csv").write_text("")
+    runs = listed(site)
+    assert list(runs["runs"]) == ["first", "second"]
+    assert "launches.csv" in runs["broken"]["cut"]
+
+
+def test_visitors_do_not_see_each_others_filters(site):
+    def shown(name):
+        return [row[1]["text"] for row in site.page(Query(k=name))["grid"]["rows"]]
+
+    names = ["dense", "stream"] * 10
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(shown, names)) == [[name] for name in names]
+
+
+def test_many_kernels_are_thinned_with_a_note(tmp_path):
+    folder = synthetic.write(tmp_path / "many", [f"kernel_{n}" for n in range(MOST_GRID_ROWS + 100)])
+    grid = Site(Library([folder], Settings()), Notation(), 5).page(Query())["grid"]
+    assert len(grid["rows"]) == MOST_GRID_ROWS
+    assert grid["notes"][0] == "The longest 2,000 of 2,100 are listed."
+
+
+def test_the_cache_forgets_the_least_recently_used():
+    cache = Recent(2)
+    for key in "abac":
+        cache.get(key, key.upper)
+    assert [cache.peek(key) for key in "abc"] == ["A", None, "C"]
+
+
+def test_a_busy_port(tmp_path, capsys, monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        assert main(["serve", str(synthetic.write(tmp_path / "run")), "--port", str(port)]) == 2
+        assert f"port {port} is in use" in capsys.readouterr().err
+        monkeypatch.setattr(listening, "USUAL_PORT", port)
+        with listening.listen("127.0.0.1", None) as other:
+            assert other.getsockname()[1] != port
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["absent"], "no such file or folder"),
+        (["run", "-k", "absent"], "no kernel matches"),
+        (["run", "--url-prefix", "/a b/"], "not a plain path"),
+    ],
+)
+def test_bad_input_fails_at_the_start(tmp_path, monkeypatch, capsys, arguments, cause):
+    synthetic.write(tmp_path / "run")
+    monkeypatch.chdir(tmp_path)
+    assert main(["serve", *arguments, "--port", "0"]) == 2
+    assert cause in capsys.readouterr().err
