@@ -23,6 +23,7 @@ class Evidence:
     missed: list[str]  # pipes that were busy with work that no counter saw
     by_counters: dict[str, float]  # how busy each unit was
     launch_share: float  # a launch's fixed cost, as a percentage of one call
+    measured: set[str]  # the roofs that a benchmark set
 
 
 def judge(kernels: list[Kernel], scope: Scope, groups: Groups) -> None:
@@ -36,13 +37,14 @@ def judge(kernels: list[Kernel], scope: Scope, groups: Groups) -> None:
     dedicated = {name: unit for name, unit in catalog.units.items() if unit.dedicated}
     missed = {name: groups.any(quantities.missed_by(unit)) for name, unit in dedicated.items()}
     launch_ns = scope.subject.chip.figures.get("launch_ns", 0.0)
+    measured = {key for key, roof in scope.subject.roofs.items() if roof.basis == "measured"}
     for kernel in kernels:
         if kernel.kind == "communication":
             kernel.bound = "communication"
         elif kernel.launches:
             missed_here = [name for name, flags in missed.items() if flags[kernel.rank]]
             launch_share = 100 * launch_ns / kernel.mean_ns if kernel.mean_ns else 0.0
-            evidence = Evidence(ideal[kernel.rank], missed_here, busy[kernel.rank], launch_share)
+            evidence = Evidence(ideal[kernel.rank], missed_here, busy[kernel.rank], launch_share, measured)
             _find_limiter(kernel, evidence, catalog)
             _set_against_roof(kernel, evidence, catalog)
             _find_bound(kernel, evidence, catalog)
@@ -140,10 +142,17 @@ def _set_against_roof(kernel: Kernel, evidence: Evidence, catalog: Catalog) -> N
     coverage = 100 if kernel.coverage is None else kernel.coverage
     kernel.headroom_ns = known(kernel.total_ns * coverage / 100 * max(0.0, 1 - share / 100))
     if share > catalog.thresholds["above_roof_pct"]:
-        cached = kernel.roof == "dram" and kernel.basis != "counters"
-        kernel.note = f"Above the roof: {'its data may stay in cache' if cached else 'the roof or the count is off'}."
+        kernel.note = _why_above(kernel, kernel.roof in evidence.measured)
     elif coverage < 99.5:
         kernel.note = f"Judged on {coverage:.0f}% of its time: the work of the other launches is unknown."
+
+
+def _why_above(kernel: Kernel, is_measured: bool) -> str:
+    if kernel.roof == "dram" and kernel.basis != "counters":
+        return "Above the roof: its data may stay in cache."
+    if is_measured:
+        return "Above the measured roof: it beats the benchmark that set it. Try --roofs published."
+    return "Above the roof: a cache served the traffic, or the chip's figures or the counters are off."
 
 
 def _blind_spots(kernel: Kernel, evidence: Evidence, catalog: Catalog) -> Iterable[tuple[str, float | None]]:

@@ -6,7 +6,7 @@ from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
-from ..errors import ConfigError
+from ..errors import ConfigError, listed
 from ..yaml_files import load
 from .schema import PanelFile
 
@@ -34,9 +34,17 @@ def panel_files(vendor: str | None, config_dirs: Sequence[Path]) -> Iterator[tup
             raise ConfigError(f"{folder}: {cause}. Give --config-dir a folder of panel files.")
         for path in paths:
             content = load(path, PanelFile)
-            meant_for = content.vendor or (path.parent.name if path.parent.name in vendors() else vendor)
-            if meant_for == vendor:
+            if _vendor_of(path, content) in (None, vendor):
                 yield path, content
+
+
+def _vendor_of(path: Path, content: PanelFile) -> str | None:
+    known = [*vendors(), "cpu"]
+    if content.vendor is None:
+        return path.parent.name if path.parent.name in known else None
+    if content.vendor.lower() not in known:
+        raise ConfigError(f"{path}: '{content.vendor}' is not a vendor. Use {listed(known, 10)}.")
+    return content.vendor.lower()
 
 
 @cache

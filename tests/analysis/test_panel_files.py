@@ -83,6 +83,7 @@ def test_a_mistake_names_file_metric_and_remedy(with_file, metric, said):
     ("text", "said"),
     [
         ("", "is empty"),
+        ("vendor: amdd", "not a vendor"),
         ("a: [", "not valid YAML"),
         ("terms: {a: 1, a: 2}", "given twice"),
         ("terms: {a: b, b: a}", "itself"),

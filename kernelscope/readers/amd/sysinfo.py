@@ -84,7 +84,7 @@ def read_system(header: Header) -> System:
     pci_id = _number(table, "gpu_chip_id", "chip_id")
     device = Device(
         vendor="amd",
-        name=_text(table, *_NAME),
+        name=(_text(table, *_NAME) or "").upper() or None,  # 1.x writes mi200
         arch=_text(table, *_ARCH),
         pci_id=int(pci_id) if pci_id else None,
         figures=_figures(table),
