@@ -49,7 +49,7 @@ def speed_of_light(kernel: Kernel, notation: Notation) -> Block | None:
 
 def facts_card(kernel: Kernel, run: RunResult, notation: Notation, notes: Sequence[str] = ()) -> Block | None:
     facts = [fact for fact in kernel_facts(kernel, run, notation) if fact[0] != "Busy"]  # which has its own bars
-    if kernel.name != kernel.short_name:
+    if kernel.name not in kernel.short_name:
         facts.append(("Full name", kernel.name[:2000]))
     listed = {"type": "facts", "facts": facts} if facts else None
     return blocks.card("Facts", listed, blocks.notes(notes), aside=f"of #{kernel.rank}")

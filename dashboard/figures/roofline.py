@@ -13,7 +13,7 @@ MOST_KERNELS = 500
 _SYMBOLS = ("circle", "diamond", "square", "triangle-up", "cross", "hexagon")
 _PREFIXES = ("", " k", " M", " G", " T", " P", " E")
 _MARKER = {"opacity": 0.8, "line": {"width": 0.5, "color": "rgba(0,0,0,0.35)"}}
-_LINE, _LINE_IF_TALL = 0.055, 0.03  # a line of text, as a share of the plot's height
+_LINE, _LINE_IF_TALL = 0.055, 0.04  # a line of text, as a share of the plot's height
 
 
 class _Frame(NamedTuple):
@@ -69,12 +69,12 @@ def _frame(points: Sequence[RoofPoint], memory: Sequence[RoofLine], compute: Seq
     bottom, top = min(ys) - 0.4, max(ys) + 0.3
     for _ in range(3 if compute else 0):  # room for the highest labels, which take more as the frame grows
         highest = _stacks(compute, line * (top - bottom))[-1]
-        top = max(top, math.log10(highest[0].per_second) + min(0.45, (len(highest) + 0.8) * line) * (top - bottom))
+        top = max(top, math.log10(highest[0].per_second) + min(0.45, (len(highest) + 1.5) * line) * (top - bottom))
     return _Frame(left, right, bottom, top, line * (top - bottom))
 
 
 def _decades(low: float, high: float) -> dict[str, Any]:
-    powers = range(math.floor(low), math.ceil(high) + 1, 1 + int(high - low) // 10)
+    powers = range(math.floor(low), math.ceil(high) + 1, 1 + int(high - low) // 8)
     texts = [f"{10 ** (n % 3)}{_PREFIXES[n // 3]}" if 0 <= n < 21 else f"{10.0**n:g}" for n in powers]
     return {"type": "log", "range": [low, high], "tickvals": [10.0**n for n in powers], "ticktext": texts}
 
@@ -107,7 +107,7 @@ def _stacks(roofs: Sequence[RoofLine], line: float) -> list[list[RoofLine]]:
     stacks: list[list[RoofLine]] = []
     for roof in reversed(roofs):
         gap = math.log10(roof.per_second / stacks[-1][0].per_second) if stacks else math.inf
-        if stacks and gap < len(stacks[-1]) * line:
+        if stacks and gap < (len(stacks[-1]) + 1.5) * line:
             stacks[-1].insert(0, roof)
         else:
             stacks.append([roof])
@@ -131,7 +131,7 @@ def _memory_labels(roofs: Sequence[RoofLine], frame: _Frame, notation: Notation)
 def _compute_labels(roofs: Sequence[RoofLine], frame: _Frame, notation: Notation) -> Iterator[dict[str, Any]]:
     place = {"xref": "paper", "x": 1, "xanchor": "right", "align": "right", "yanchor": "bottom"}
     for stack in _stacks(roofs, frame.line):
-        yield _label(stack, notation, "<br>", y=math.log10(stack[0].per_second), **place)
+        yield _label(stack, notation, "<br>", y=math.log10(stack[0].per_second), yshift=8, **place)
 
 
 def _markers(run: RunResult, points: Sequence[RoofPoint], notation: Notation) -> Iterator[dict[str, Any]]:
