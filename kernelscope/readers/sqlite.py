@@ -1,0 +1,65 @@
+"""SQLite captures, opened so that nothing is written beside or into them."""
+
+import shutil
+import sqlite3
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+
+from ..errors import InputError
+from .text import InputFile
+
+_MAGIC = b"SQLite format 3\0"
+
+
+def is_database(file: InputFile) -> bool:
+    return file.head.startswith(_MAGIC)
+
+
+def mentions(file: InputFile, *names: str) -> bool:
+    """Whether a database defines one of these tables or views. A damaged one is judged by its first pages."""
+    if not is_database(file):
+        return False
+    if file.is_plain:
+        try:
+            with open_database(file) as database:
+                return any(columns_of(database, name) for name in names)
+        except InputError:
+            pass
+    return any(name.encode() in file.head for name in names)
+
+
+def columns_of(database: sqlite3.Connection, table: str) -> set[str]:
+    """Empty where there is no such table or view."""
+    return {name for (name,) in database.execute("SELECT name FROM pragma_table_info(?)", (table,))}
+
+
+@contextmanager
+def open_database(file: InputFile) -> Iterator[sqlite3.Connection]:
+    """Any database error within the block becomes an InputError that names the file."""
+    with ExitStack() as stack:
+        path, options = file.path.resolve(), "mode=ro&immutable=1"
+        journal = path.with_name(f"{path.name}-wal")
+        has_journal = journal.is_file() and journal.stat().st_size > 0
+        if has_journal or not file.is_plain:
+            # Reading a journal writes an index beside it, so that is done on a copy.
+            path, options = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "capture.db", "mode=rw"
+            path.write_bytes(file.content())
+            if has_journal:
+                shutil.copyfile(journal, path.with_name("capture.db-wal"))
+        if not has_journal:
+            _check_length(file, path.stat().st_size)
+        try:
+            database = stack.enter_context(closing(sqlite3.connect(f"{path.as_uri()}?{options}", uri=True)))
+            database.text_factory = lambda text: text.decode("utf-8", "replace")
+            yield database
+        except sqlite3.Error as error:
+            raise file.fault(f"the database is damaged or of another version ({error}). Export it again.") from error
+
+
+def _check_length(file: InputFile, size: int) -> None:
+    page_size, pages = int.from_bytes(file.head[16:18], "big"), int.from_bytes(file.head[28:32], "big")
+    stated = pages * (65536 if page_size == 1 else page_size)
+    if size < stated:
+        raise file.cut_off(f"{size:,} of {stated:,} bytes")
