@@ -170,6 +170,7 @@ class Totals(Struct):
     headroom_ns: float | None
     judged_share: float | None  # percent of `total_ns` in kernels whose headroom is known
     ns_by_bound: dict[str, float]
+    ns_by_kind: dict[str, float]
 
 
 class RunResult(Struct, kw_only=True):

@@ -34,7 +34,9 @@ def summary_strip(run: RunResult, notation: Notation, against: PairSummary | Non
     if worst.headroom_ns:
         most = f"{notation.text(worst.headroom_ns, 'ns')} in #{worst.rank} {worst.short_name}"
         link: Link = {"page": "kernel", "sel": worst.rank}
-        tiles.append(_tile("At most to win", notation.text(totals.headroom_ns, "ns"), most, link))
+        judged = totals.judged_share or 0
+        label = "At most to win" + (f", in the {notation.text(judged, '%')} that has a roof" if judged < 95 else "")
+        tiles.append(_tile(label, notation.text(totals.headroom_ns, "ns"), most, link))
     if against:
         tiles.append(_tile("Speedup", speedup_text(against.geomean), f"against {against.base}", {"page": "compare"}))
     return {"type": "tiles", "tiles": tiles}

@@ -37,10 +37,14 @@ def headline(run: RunResult, notation: Notation) -> list[str]:
 def outlook(run: RunResult, notation: Notation) -> str | None:
     """Such as "Time by bound: 50% compute, 40% latency. At most 13.4 ms to win."."""
     totals = run.totals
-    if not totals.total_ns or set(totals.ns_by_bound) <= {"unknown"}:
-        return None
     shares = [f"{notation.text(share, '%')} {bound}" for bound, share in bound_shares(run) if share >= 0.5]
-    return " ".join(filter(None, [f"Time by bound: {', '.join(shares)}.", headroom_text(run, notation)]))
+    copies = 100 * totals.ns_by_kind.get("copy", 0) / (totals.total_ns or 1)
+    sentences = [
+        f"Time by bound: {', '.join(shares)}." if set(totals.ns_by_bound) - {"unknown"} else None,
+        f"Copies take {notation.text(copies, '%')}." if copies >= 1 else None,
+        headroom_text(run, notation),
+    ]
+    return " ".join(filter(None, sentences)) or None
 
 
 def headroom_text(run: RunResult, notation: Notation) -> str | None:
@@ -87,6 +91,7 @@ def figure(value: float | None, unit: str, notation: Notation, *, bar: bool = Fa
 
 def _kernel_row(kernel: Kernel, is_repeated: bool, notation: Notation) -> list[Cell]:
     state = kernel.bound if kernel.status == "ok" else kernel.status
+    word = state if state != "unknown" else "(copy)" if kernel.kind == "copy" else UNKNOWN
     limiter = kernel.limiter
     return [
         Cell(str(kernel.rank), kernel.rank),
@@ -95,7 +100,7 @@ def _kernel_row(kernel: Kernel, is_repeated: bool, notation: Notation) -> list[C
         figure(kernel.total_ns, "ns", notation),
         figure(kernel.median_ns or kernel.mean_ns, "ns", notation) if is_repeated else Cell(""),
         figure(kernel.share, "%", notation, bar=True),
-        Cell(UNKNOWN if state == "unknown" else state, tone=state, hint=kernel.reason or kernel.note),
+        Cell(word, tone=state, hint=kernel.reason or kernel.note),
         Cell(f"{limiter.unit} {notation.text(limiter.pct, '%')}", limiter.pct) if limiter else Cell(UNKNOWN),
         Cell(notation.text(kernel.pct_of_roof, "%"), kernel.pct_of_roof, bar=kernel.pct_of_roof, hint=kernel.note),
         figure(kernel.headroom_ns, "ns", notation),

@@ -119,8 +119,13 @@ def _totals(kernels: Sequence[Kernel]) -> Totals:
         values: list[float] = [value for kernel in among if (value := getattr(kernel, name)) is not None]
         return sum(values) if values else None
 
-    bounds = dict.fromkeys(kernel.bound for kernel in kernels)
-    by_bound = {bound: total("total_ns", [each for each in kernels if each.bound == bound]) for bound in bounds}
+    def time_by(field: str) -> dict[str, float]:
+        times: dict[str, float] = {}
+        for kernel in kernels:
+            if kernel.total_ns:
+                times[getattr(kernel, field)] = times.get(getattr(kernel, field), 0) + kernel.total_ns
+        return times
+
     total_ns = total("total_ns")
     judged_ns = total("total_ns", [kernel for kernel in kernels if kernel.headroom_ns is not None])
     return Totals(
@@ -130,5 +135,6 @@ def _totals(kernels: Sequence[Kernel]) -> Totals:
         judged_share=100 * (judged_ns or 0) / total_ns if total_ns else None,
         share=total("share"),
         headroom_ns=total("headroom_ns"),
-        ns_by_bound={bound: ns for bound, ns in by_bound.items() if ns},
+        ns_by_bound=time_by("bound"),
+        ns_by_kind=time_by("kind"),
     )

@@ -163,3 +163,28 @@ def imported_by(*words):
 def test_heavy_libraries_load_only_when_needed(model):
     assert not imported_by("--help") & {"numpy", "pandas", "pyarrow", "dash", "torch"}
     assert imported_by("analyze", model, "--all") & {"numpy", "pandas", "dash", "torch"} == {"numpy"}
+
+
+def test_communication_and_copies_are_told_apart(cli, analyze, saved):
+    names = "ncclDevKernel_AllReduce(Args)", "__amd_rocclr_copyBuffer.kd", "void gemm<nccl_like>()"
+    folder = saved(run_of(*(launch(name, 1000 * time) for name, time in zip(names, (5, 3, 2), strict=True))))
+    assert analyze(folder)["runs"][0]["totals"]["ns_by_kind"] == {"communication": 5000, "copy": 3000, "compute": 2000}
+    assert "50% communication, 50% unknown. Copies take 30%." in cli("analyze", folder).out
+
+
+def test_grouping_by_operator_and_shape(analyze, saved):
+    calls = [("mm", "bf16[2,2]", 0, 10), ("mm", "bf16[2,2]", 0, 30), ("mm", "bf16[9,9]", 1, 90), ("", "", -1, 5)]
+    folder = saved(run_of(*(launch("k", ns, op=op, shape=shape, call=call) for op, shape, call, ns in calls)))
+
+    def rows(by):
+        return [(each["short_name"], each["count"]) for each in analyze(folder, "--group-by", by)["runs"][0]["kernels"]]
+
+    assert rows("kernel") == [("k", 4)]
+    assert rows("op") == [("mm", 2), ("k", 1)]
+    assert rows("shape") == [("mm bf16[9,9]", 1), ("mm bf16[2,2]", 1), ("k", 1)]
+
+
+def test_kernels_with_one_short_name_stay_apart(analyze, saved):
+    folder = saved(run_of(launch("void a::run(int)", 2), launch("void b::run(int)", 1)))
+    kernels = analyze(folder)["runs"][0]["kernels"]
+    assert len({kernel["short_name"] for kernel in kernels}) == len(kernels) == 2
