@@ -65,6 +65,9 @@ architectures:
     names: [gfx906]
     figures:
       rate_vector_fp16: [256, techpowerup]
+      rate_l2: [64, profiler, carried over from gfx908 and not verified]
+      rate_l1: [64, profiler, carried over from gfx908 and not verified]
+      rate_shared: [128, profiler, carried over from gfx908 and not verified]
 
   gfx908:
     inherits: gfx9
@@ -75,7 +78,7 @@ architectures:
       l2_channels: [32, readout]
       memory_channels: [32, readout]
       rate_vector_fp64: [64, guides]
-      rate_vector_fp16: [256, techpowerup]
+      rate_vector_fp16: [256, estimate, taken as twice the FP32 rate and not verified]
       rate_matrix_fp32: [256, calculator]
       rate_matrix_fp16: [1024, calculator]
       rate_matrix_bf16: [512, calculator]
@@ -166,7 +169,7 @@ architectures:
       l1_size: [32 * 1024, specs]  # the L0 vector cache
       shared_size: [64 * 1024, specs]  # 128 KiB for a pair of CUs
       rate_vector_fp32: [256, techpowerup]  # with dual issue
-      rate_vector_fp16: [512, techpowerup]
+      rate_vector_fp16: [512, estimate, taken as twice the FP32 rate and not verified]
       rate_matrix_fp16: [512, calculator]
       rate_matrix_bf16: [512, calculator]
       rate_matrix_int8: [512, calculator]

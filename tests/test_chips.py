@@ -17,6 +17,10 @@ def amd(name=None, arch=None, pci_id=None, roofs=None, **figures):
     return Device("amd", name, arch, pci_id, figures, roofs or {})
 
 
+def nvidia(name, arch, **figures):
+    return Device("nvidia", name, arch, None, figures)
+
+
 def rate(chip, key, prefer="measured"):
     return chip.roofs(prefer)[key].per_second
 
@@ -50,8 +54,18 @@ def test_a_device_is_recognised(device, name):
 @pytest.mark.parametrize(
     "device",
     [
-        amd("MI300", "gfx942", compute_units=304),
-        amd("AMD Radeon Graphics", "gfx90a", compute_units=104),
+        nvidia("NVIDIA H800", "sm_90", compute_units=132, memory_size=85e9),
+        nvidia("NVIDIA H100", "sm_90", compute_units=132),
+        nvidia("NVIDIA H100", "sm_90", compute_units=132, memory_size=100e9),
+        nvidia("NVIDIA H100 80GB HBM3 MIG 1g.10gb", "sm_90", compute_units=16),
+        nvidia("NVIDIA H200 NVL", "sm_90", compute_units=132),
+        nvidia("NVIDIA H20-3e", "sm_90", compute_units=78),
+        nvidia("NVIDIA GB200", "sm_100"),
+        nvidia("NVIDIA A10G", "sm_86"),
+        nvidia("NVIDIA GeForce RTX 3090 Ti", "sm_86"),
+        nvidia("NVIDIA GeForce RTX 4090 D", "sm_89"),
+        nvidia("NVIDIA GeForce RTX 4090 Laptop GPU", "sm_89"),
+        nvidia(None, "sm_80", compute_units=108),
         amd("AMD Radeon Graphics", compute_units=80),
         amd("AMD Instinct MI300X2", "gfx942", compute_units=228),
         amd("MI300", "gfx942", 1234, compute_units=228),
@@ -74,6 +88,47 @@ def test_an_unsettled_device_gets_what_its_own_figures_give():
     assert rate(chip, "matrix_fp16") == 104 * 1500e6 * 1024
     assert rate(chip, "dram") == 1638.4e9
     assert {roof.basis for roof in chip.roofs().values()} == {"derived"}
+
+
+def test_chips_that_fit_alike_give_the_roofs_they_agree_on():
+    chip = identify(amd("AMD Radeon Graphics", "gfx90a", compute_units=104))
+    assert (chip.name, chip.known, chip.warnings) == ("AMD Radeon Graphics", False, ())
+    assert (rate(chip, "dram"), rate(chip, "matrix_bf16")) == (1638.4e9, 104 * 1700e6 * 1024)
+    chip = identify(amd("MI300", "gfx942", compute_units=304))  # an MI300X or an MI325X, whose memory differs
+    assert (chip.known, rate(chip, "vector_fp32"), "dram" in chip.roofs()) == (False, 163.4e12, False)
+    assert "no memory roof" in chip.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("device", "name", "dram", "fp16"),
+    [
+        (nvidia("NVIDIA L4", "sm_89"), "L4", 300e9, 121e12),
+        (nvidia("NVIDIA H20", "sm_90", clock_mhz=1980), "H20", 4000e9, 148e12),
+        (nvidia("NVIDIA GeForce RTX 4090", "sm_89"), "RTX 4090", 1008e9, 165.2e12),
+        (nvidia("NVIDIA A100-PG509-200", "sm_80", compute_units=108, memory_size=42.3e9), "A100 40GB", 1555e9, 312e12),
+        (nvidia("NVIDIA H100", "sm_90", compute_units=132, memory_size=85e9), "H100 SXM", 3350e9, 989.4e12),
+        (nvidia("NVIDIA H100", "sm_90", compute_units=114, memory_size=85e9), "H100 PCIe", 2039e9, 756e12),
+        (nvidia("NVIDIA H200", "sm_90", compute_units=132, clock_mhz=1980), "H200 SXM", 4800e9, 989.4e12),
+        (nvidia("NVIDIA B200", "sm_100", compute_units=148, clock_mhz=1965), "B200", 7672e9, 2250e12),
+    ],
+)
+def test_an_nvidia_chip_gets_its_dense_published_roofs(device, name, dram, fp16):
+    chip = identify(device)
+    assert (chip.name, chip.warnings, rate(chip, "dram"), rate(chip, "matrix_fp16")) == (name, (), dram, fp16)
+
+
+def test_an_unknown_hopper_gets_no_rate_that_differs_between_hoppers():
+    chip = identify(nvidia("NVIDIA H800", "sm_90", compute_units=132, clock_mhz=1980, peak_dram=3e12))
+    assert (set(chip.roofs()), chip.figures["max_waves_per_cu"]) == ({"dram", "vector_fp32"}, 64)
+    assert "no FP16 matrix roof. Give --soc" in chip.warnings[0]
+
+
+@pytest.mark.parametrize("prefer", ["measured", "published"])
+def test_a_mig_slice_under_the_chips_name_gets_no_whole_chip_roof(prefer):
+    chip = identify(nvidia("NVIDIA H100 80GB HBM3", "sm_90", compute_units=16))
+    assert rate(chip, "matrix_bf16", prefer) == pytest.approx(989.4e12 * 16 / 132, rel=1e-3)
+    assert "dram" not in chip.roofs(prefer)
+    assert "only 16 of" in chip.warnings[0]
 
 
 def test_a_misdescribed_chip_is_corrected_with_one_warning():
@@ -187,6 +242,8 @@ def test_each_data_sheet_agrees_with_units_times_clock_times_rate(entry):
         if key in entry.roofs and (derived := figures.evaluate(entry.roofs[key])):
             if (entry.name, key) == ("MI325X", "dram"):
                 derived = round(derived, -12)  # the data sheet gives 6.144 TB/s as 6
+            if entry.name == "L40S" and key in ("matrix_fp16", "matrix_bf16"):
+                derived *= 362 / 366.4  # the data sheet disagrees with its own TF32 and FP8 figures
             assert figures.evaluate(fact.formula) == pytest.approx(derived, rel=0.01), key
 
 

@@ -9,7 +9,7 @@ from .catalog import named
 from .chip import CAPTURE, LEVELS, Chip, Roof
 from .figures import Figures, corrected, usable
 from .matching import match, plain_arch
-from .peaks import peaks_of
+from .peaks import is_slice, peaks_of
 from .schema import Entry
 from .user_file import is_file, read_user_file
 
@@ -30,7 +30,12 @@ def identify(device: Device, soc: str | None = None) -> Chip:
     measured = {key: Roof(key, value, "measured", CAPTURE) for key, value in usable(device.roofs).items()}
     warnings += _cautions(device, entry, figures)
     if not entry.is_chip:
-        warnings += _lacking(device, peaks | measured)
+        warnings += _lacking(device, entry, peaks | measured)
+    elif is_slice(entry, figures) and "dram" not in peaks | measured:
+        warnings.append(
+            f"The device has only {figures.values['compute_units']:g} of the {entry.name}'s compute units, "
+            "so there is no memory roof. Give --soc a chip file with this partition's bandwidth."
+        )
     return Chip(
         vendor=device.vendor or entry.vendor,
         name=entry.name if entry.is_chip else device.name or None,
@@ -55,11 +60,17 @@ def _cautions(device: Device, entry: Entry, figures: Figures) -> Iterator[str]:
         yield f"The capture gives no clock. Using the {entry.name}'s {figures.values['clock_mhz']:g} MHz."
 
 
-def _lacking(device: Device, roofs: Mapping[str, Roof]) -> Iterator[str]:
+def _lacking(device: Device, entry: Entry, roofs: Mapping[str, Roof]) -> Iterator[str]:
     has_compute = any(key not in LEVELS for key in roofs)
-    if (has_compute and "dram" in roofs) or (roofs and device.vendor == "cpu"):
+    lacks_matrix = "matrix_fp16" in entry.roofs and "matrix_fp16" not in roofs
+    if (has_compute and "dram" in roofs and not lacks_matrix) or (roofs and device.vendor == "cpu"):
         return
-    what = "no roofs" if not roofs else "no memory roof" if has_compute else "no compute roofs"
+    if not has_compute:
+        what = "are no compute roofs" if roofs else "are no roofs"
+    elif lacks_matrix:
+        what = "is no FP16 matrix roof" if "dram" in roofs else "is no memory roof or FP16 matrix roof"
+    else:
+        what = "is no memory roof"
     label = device.name or device.arch
     cause = f"'{label[:80]}' does not identify a known chip" if label else "The capture does not name its chip"
-    yield f"{cause}, so there {'is' if has_compute else 'are'} {what}. Give --soc a chip's name or a chip file."
+    yield f"{cause}, so there {what}. Give --soc a chip's name or a chip file."

@@ -30,6 +30,7 @@ def peaks_of(entry: Entry, figures: Figures, fixed: Collection[str]) -> tuple[di
             name in nominal and figures.values.get(name) != nominal[name] and not name.endswith(_CLOCK)
             for name in inputs
         )
+        is_part = is_part or (key == "dram" and is_slice(entry, figures))
         has_own_clock = any(name.endswith(_CLOCK) and name in figures.reported for name in inputs)
         if key in fixed:
             sheet = best = sheet or derived
@@ -43,6 +44,12 @@ def peaks_of(entry: Entry, figures: Figures, fixed: Collection[str]) -> tuple[di
         if sheet:
             published[key] = sheet
     return peaks, published
+
+
+def is_slice(entry: Entry, figures: Figures) -> bool:
+    """Whether the device is a part of its chip, with an unknown share of the memory's bandwidth."""
+    whole = Figures(entry.figures).values.get("compute_units", 0)
+    return entry.partitions_split_memory and figures.values.get("compute_units", whole) < whole
 
 
 def _worked(text: str, inputs: Collection[str], figures: Figures) -> str:

@@ -27,6 +27,7 @@ class EntryText(Strict):
     shared_names: list[str] | None = None  # borne by other chips too: the count of units must agree
     shared_ids: list[int] = []
     generic_names: list[str] | None = None  # borne by any chip: the architecture must agree as well
+    partitions_split_memory: bool = False  # so a part of the chip lacks the whole chip's bandwidth
     figures: dict[str, _Cited] = {}
     corrections: list[Correction] = []
     roofs: dict[str, float | str | None] = {}
@@ -66,6 +67,7 @@ class Entry:
     generic_names: frozenset[str] = frozenset()
     ids: tuple[int, ...] = ()
     shared_ids: tuple[int, ...] = ()
+    partitions_split_memory: bool = False
     figures: dict[str, Fact] = field(default_factory=dict)
     corrections: tuple[Correction, ...] = ()
     roofs: dict[str, Formula] = field(default_factory=dict)
@@ -93,6 +95,7 @@ class Entry:
             generic_names=self.generic_names if text.generic_names is None else _all_folded(text.generic_names),
             ids=tuple(text.ids),
             shared_ids=tuple(text.shared_ids),
+            partitions_split_memory=self.partitions_split_memory or text.partitions_split_memory,
             figures=self.figures | sources.facts(text.figures, "figures"),
             corrections=(*self.corrections, *text.corrections),
             roofs=roofs,
