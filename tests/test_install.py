@@ -50,7 +50,8 @@ def test_installed_copy(origin, source, environment, saved, tmp_path):
     call(pip, "uninstall", "--yes", "kernelscope", cwd=tmp_path)
     call(pip, "install", "--no-compile", "--constraint", ROOT / "requirements.lock", requirement, cwd=tmp_path)
 
-    probe = "import importlib.util as u; print([n for n in ('torch', 'dashboard', 'collectors', 'panels') if u.find_spec(n)])"
+    absent = "torch", "dashboard", "collectors", "panels"
+    probe = f"from importlib.util import find_spec; print(list(filter(find_spec, {absent})))"
     assert call(python, "-c", probe, cwd=tmp_path).strip() == "[]"
     folder = saved(run_of(amd_launch("gemm", mfma_pct=80, bf16=6e9, dram=1e7), device=AMD))
     (run,) = json.loads(call(kernelscope, "analyze", folder, "--all", "--format", "json", cwd=tmp_path))["runs"]
