@@ -169,7 +169,7 @@ architectures:
       l1_size: [32 * 1024, specs]  # the L0 vector cache
       shared_size: [64 * 1024, specs]  # 128 KiB for a pair of CUs
       rate_vector_fp32: [256, techpowerup]  # with dual issue
-      rate_vector_fp16: [512, estimate, taken as twice the FP32 rate and not verified]
+      rate_vector_fp16: [512, techpowerup]
       rate_matrix_fp16: [512, calculator]
       rate_matrix_bf16: [512, calculator]
       rate_matrix_int8: [512, calculator]
