@@ -98,10 +98,8 @@ class Quantities:
 
     def roof_key(self, key: str) -> str:
         """The roof over some work: its own where that is known, else that of the units which would do it."""
-        available = self._available_roofs
-        if key not in available and not any(name.startswith("matrix_") for name in available):
-            key = key.replace("matrix_", "vector_")
-        return key if key in available else self._catalog.stand_ins.get(key, key)
+        stand_in = self._catalog.stand_ins.get(key, key)
+        return stand_in if key not in self._available_roofs and stand_in in self._available_roofs else key
 
     @cached_property
     def _available_roofs(self) -> set[str]:

@@ -37,6 +37,9 @@ traffic:
   l1: l1_line_size * TCP_TOTAL_CACHE_ACCESSES_sum
   shared: 4 * lds_banks * lds_useful_cycles
 
+stand_ins:
+  matrix_fp16: vector_fp16  # gfx906 has no matrix cores
+
 units:
   MFMA: {kind: compute, busy: matrix_utilization, work: [matrix_*], dedicated: true}
   VALU: {kind: compute, busy: vector_utilization, work: [vector_*], essential: true}

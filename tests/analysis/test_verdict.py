@@ -73,6 +73,12 @@ def test_an_unknown_chip_gets_timings_and_no_roof():
     assert (kernel.total_ns, kernel.flops, kernel.bound, kernel.pct_of_roof) == (1e6, 5e8, "unknown", None)
 
 
+def test_a_tensor_gemm_is_not_judged_against_the_vector_roof():
+    device = Device("cpu", "synthetic", roofs={"dram": 1e11, "vector_fp32": 1e12})
+    kernel = judged(shaped(5e9, 1e7, work="matrix_bf16"), device=device)
+    assert (kernel.pct_of_roof, kernel.note) == (None, "No Matrix BF16 roof is known for this device.")
+
+
 def test_a_point_above_its_roof_is_flagged_and_not_clamped():
     result = view_of(run_of(shaped(1e6, 1.5e8))).result()
     assert (result.kernels[0].pct_of_roof, result.kernels[0].headroom_ns) == (pytest.approx(150), 0)
