@@ -9,14 +9,14 @@ from pathlib import Path
 from ..errors import InputError, listed
 from ..model import Run
 from . import run_folder
-from .amd import workload
+from .amd import rocprof, workload
 from .capture import Capture, Reader
 from .text import InputFile
 from .text.files import files_in
 
 # Richest first: a file that one reader accounts for is not offered to the next.
-READERS: tuple[Reader, ...] = (run_folder, workload)
-KNOWN_FORMATS = "kernelscope run folders and Omniperf or rocprofiler-compute workload folders"
+READERS: tuple[Reader, ...] = (run_folder, workload, rocprof)
+KNOWN_FORMATS = "kernelscope run folders, rocprof CSV and rocpd files, Omniperf or rocprofiler-compute workload folders"
 
 _MOST_FILES = 50_000
 _NEVER_CAPTURES = {"__pycache__", "node_modules", "site-packages"}

@@ -15,6 +15,7 @@ class Pass:
     name: str  # of its file, for warnings
     launches: Launches
     warnings: Sequence[str] = ()
+    origin_ns: int | None = None  # the timestamp from which the starts count
 
 
 def join_passes(passes: Sequence[Pass], *, retime: bool = False, same_kernel: Callable[[str], str] = str) -> Pass:
@@ -43,7 +44,7 @@ def join_passes(passes: Sequence[Pass], *, retime: bool = False, same_kernel: Ca
     if shorter:
         warnings.append(
             f"Counters are unknown for {counted(int(incomplete.sum()), 'launch')} of {len(base):,} missing from "
-            f"{listed(shorter, 3)}: the program did not launch the same kernels in every pass."
+            f"{listed(shorter, 3)}: the program did not launch the same kernels in every pass, or not all were counted."
         )
     if longer:
         warnings.append(
@@ -54,7 +55,7 @@ def join_passes(passes: Sequence[Pass], *, retime: bool = False, same_kernel: Ca
     if retime:
         owners = np.tile(np.arange(len(base)), len(durations))
         joined = replace(joined, duration_ns=median_duration(np.concatenate(durations), owners, len(base)))
-    return Pass(passes[0].name, joined, warnings)
+    return replace(passes[0], launches=joined, warnings=warnings)
 
 
 def matching_rows(base: Launches, other: Launches, same_kernel: Callable[[str], str] = str) -> Ints:
@@ -62,12 +63,24 @@ def matching_rows(base: Launches, other: Launches, same_kernel: Callable[[str], 
     keys = [Labels.concatenate([base.kernel, other.kernel]).map(same_kernel).codes]
     if "grid_size" in base.columns and "grid_size" in other.columns:
         keys.append(np.nan_to_num(np.concatenate([base.columns["grid_size"], other.columns["grid_size"]])))
+    devices = set(base.device.present())
+    if len(devices) > 1 and devices == set(other.device.present()):
+        keys.append(Labels.concatenate([base.device, other.device]).codes)
     kinds, _ = number_groups(keys)
+    # Where one pass saw only some of the other's launches under the same ids, counting occurrences would mislead.
+    by_id = _rows_by(kinds, np.concatenate([base.launch, other.launch]), len(base))
+    matched = by_id[by_id >= 0]
+    if len(matched) == len(np.unique(matched)) == min(len(base), len(other)):
+        return by_id
     occurrences = [_occurrences(kinds[: len(base)], base.launch), _occurrences(kinds[len(base) :], other.launch)]
-    identities, firsts = number_groups([kinds, np.concatenate(occurrences)])
+    return _rows_by(kinds, np.concatenate(occurrences), len(base))
+
+
+def _rows_by(kinds: Ints, numbers: Ints, in_base: int) -> Ints:
+    identities, firsts = number_groups([kinds, numbers])
     rows = np.full(len(firsts), -1)
-    rows[identities[len(base) :]] = np.arange(len(other))
-    return rows[identities[: len(base)]]
+    rows[identities[in_base:]] = np.arange(len(kinds) - in_base)
+    return rows[identities[:in_base]]
 
 
 def _occurrences(kinds: Ints, ids: Ints) -> Ints:
@@ -101,11 +114,11 @@ def median_duration(durations: Floats, owners: Ints, launches: int) -> Floats:
     return np.where(sizes > 0, (ordered[firsts + (sizes - 1) // 2] + ordered[firsts + sizes // 2]) / 2, np.nan)
 
 
-def without_impossible(source: Pass, counters: Iterable[str]) -> Pass:
+def without_impossible(source: Pass, counters: Iterable[str], *, expect_times: bool = True) -> Pass:
     """Make unknown the durations that are not positive and the counts that are negative, and say so."""
     launches, warnings = source.launches, list(source.warnings)
     timed = launches.duration_ns > 0
-    if not timed.all():
+    if expect_times and not timed.all():
         warnings.append(
             f"The duration is unknown for {counted(int((~timed).sum()), 'launch')} of {len(launches):,}: the "
             "timestamps are missing, rounded (as by a spreadsheet) or do not end after they start."

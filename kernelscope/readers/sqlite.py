@@ -11,10 +11,14 @@ from ..errors import InputError
 from .text import InputFile
 
 _MAGIC = b"SQLite format 3\0"
+_JOURNALS = ("-wal", "-journal")  # left by a writer that was killed
 
 
 def is_database(file: InputFile) -> bool:
-    return file.head.startswith(_MAGIC)
+    try:
+        return file.head.startswith(_MAGIC)
+    except InputError:
+        return False
 
 
 def mentions(file: InputFile, *names: str) -> bool:
@@ -40,22 +44,29 @@ def open_database(file: InputFile) -> Iterator[sqlite3.Connection]:
     """Any database error within the block becomes an InputError that names the file."""
     with ExitStack() as stack:
         path, options = file.path.resolve(), "mode=ro&immutable=1"
-        journal = path.with_name(f"{path.name}-wal")
-        has_journal = journal.is_file() and journal.stat().st_size > 0
-        if has_journal or not file.is_plain:
-            # Reading a journal writes an index beside it, so that is done on a copy.
-            path, options = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "capture.db", "mode=rw"
-            path.write_bytes(file.content())
-            if has_journal:
-                shutil.copyfile(journal, path.with_name("capture.db-wal"))
-        if not has_journal:
-            _check_length(file, path.stat().st_size)
+        try:
+            journals = [suffix for suffix in _JOURNALS if _has_content(Path(f"{path}{suffix}"))]
+            if journals or not file.is_plain:
+                # Reading a journal writes to the database or beside it, so that is done on a copy.
+                copy = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "capture.db"
+                copy.write_bytes(file.content())
+                for suffix in journals:
+                    shutil.copyfile(f"{path}{suffix}", f"{copy}{suffix}")
+                path, options = copy, "mode=rw"
+            if not journals:
+                _check_length(file, path.stat().st_size)
+        except OSError as error:
+            raise file.fault(f"cannot be opened ({error.strerror}). Check permissions and temporary space.") from error
         try:
             database = stack.enter_context(closing(sqlite3.connect(f"{path.as_uri()}?{options}", uri=True)))
             database.text_factory = lambda text: text.decode("utf-8", "replace")
             yield database
         except sqlite3.Error as error:
             raise file.fault(f"the database is damaged or of another version ({error}). Export it again.") from error
+
+
+def _has_content(path: Path) -> bool:
+    return path.is_file() and path.stat().st_size > 0
 
 
 def _check_length(file: InputFile, size: int) -> None:

@@ -3,7 +3,10 @@
 import re
 from collections.abc import Mapping
 
-from ..text import Header, InputFile, find_header
+import numpy as np
+
+from ...model import Columns, Floats
+from ..text import Header, InputFile, Instants, find_header
 from ..text.header import column_key
 
 # Letter case and underscores do not count, so `Kernel_Name` is also `KernelName`.
@@ -12,6 +15,8 @@ KERNEL = "Kernel_Name"
 GPU = ("GPU_ID", "gpu-id")
 DEVICE = (*GPU, "Agent_Id")
 PROCESS = ("PID", "Process_Id")
+OWNER = ("GUID", *PROCESS)
+STREAM = "Stream_Id"
 START = ("Start_Timestamp", "BeginNs")
 END = ("End_Timestamp", "EndNs")
 COUNTER_NAME = "Counter_Name"
@@ -37,7 +42,7 @@ _READ = frozenset(
         DEVICE,
         START,
         END,
-        (KERNEL, COUNTER_NAME, COUNTER_VALUE),
+        (KERNEL, STREAM, COUNTER_NAME, COUNTER_VALUE),
         *GEOMETRY.values(),
         *AXES.values(),
     )
@@ -49,7 +54,7 @@ _BOOKKEEPING = frozenset(
         (
             *(*PROCESS, "TID", "Thread_Id", "queue-id", "queue-index", "Queue_ID", "Stream_Id", "GUID", "Node", "Kind"),
             *("fbar", "sig", "obj", "Wave_Size", "Correlation_ID", "Kernel_ID", "XCC_Index", "key"),
-            *("DispatchNs", "CompleteNs", "DurationNs"),
+            *("DispatchNs", "CompleteNs", "DurationNs", "Duration", "Queue_Index"),
         ),
     )
 )
@@ -58,6 +63,7 @@ _JOIN_SUFFIX = re.compile(r"(.+)(?:[_. ]\d+|_[xy])")
 _HARDWARE_COUNTER = re.compile(
     r"((?:SQC?|TA|TD|TC[ACP]|CP[CF]|SPI|GRBM|GDS)_.+?)(_(?:sum|avr|min|max))?", re.IGNORECASE
 )
+_DESCRIPTOR_SUFFIX = re.compile(r"(?: \[clone \.kd\]| \(\.kd\)|\.kd)$")
 _COUNTER_WITH_A_SIZE = re.compile(r"SQC_DCACHE_REQ_(?:READ|WRITE|ATOMIC)_(?:1|2|4|8|16)", re.IGNORECASE)
 
 
@@ -98,6 +104,27 @@ def counter_columns(header: Header) -> dict[str, str]:
         if name and not name.startswith("Unnamed:")
         if name not in leftovers and not describes_dispatch(name) and column_key(name) not in _BOOKKEEPING
     }
+
+
+def without_suffix(kernel: str) -> str:
+    return _DESCRIPTOR_SUFFIX.sub("", kernel)
+
+
+def agent_label(cell: str) -> str:
+    return cell.removeprefix("Agent ")
+
+
+def origin(start: Instants) -> int | None:
+    """The time from which `since_first` counts."""
+    known = start.whole_ns[~np.isnan(start.fraction_ns)]
+    return int(known.min()) if len(known) else None
+
+
+def with_blocks(sizes: dict[str, Floats]) -> Columns:
+    if "grid_size" not in sizes or "block_size" not in sizes:
+        return Columns(sizes)
+    blocks = np.ceil(sizes["grid_size"] / np.where(sizes["block_size"] > 0, sizes["block_size"], np.nan))
+    return Columns({**sizes, "blocks": blocks})
 
 
 def _vendor_spelling(name: str) -> str:

@@ -9,44 +9,48 @@ import numpy as np
 from ...errors import counted, listed
 from ...model import Columns, Floats, Ints, Labels, Launches
 from ..passes import Pass, median_duration, number_groups
-from ..text import Header, Table, read_table
+from ..text import Header, Instants, Table, read_table
 from . import columns
 
 _IDENTIFYING_SIZES = ("grid_size", "block_size", "shared_bytes")
 
 
-def read_dispatches(header: Header, *, skip: Container[str] = ()) -> Pass:
+def read_dispatches(header: Header, *, skip: Container[str] = (), process: str | None = None) -> Pass:
     """One launch a dispatch, with its counters as the file names them. Those in `skip` need not be parsed."""
     counters = {name: column for name, column in columns.counter_columns(header).items() if name not in skip}
     wanted = set(counters.values())
+    owner = header.find(*columns.OWNER) if process else None
     table = read_table(
         header,
         numeric={*wanted, *filter(None, [header.find(columns.COUNTER_VALUE)])},
-        skip=lambda name: name not in wanted and not columns.describes_dispatch(name),
+        skip=lambda name: name not in wanted and name != owner and not columns.describes_dispatch(name),
     )
+    if owner:
+        table = table.keep(table.ids(owner).where(lambda name: name == process))
     # A row of units or totals, added in a spreadsheet, names neither a dispatch nor a kernel.
     is_dispatch = table.text(columns.KERNEL).where(bool)
     if not is_dispatch.all():
         table = table.keep(is_dispatch | ~np.isnan(table.numbers(*columns.DISPATCH, strict=False)))
-    rows = _rows(table)
+    start = table.instants(*columns.START)
+    rows = _rows(table, start)
     if columns.is_long(header) and len(table):
         launches, warnings = _gathered(table, rows)
     else:
         counters = {name: column for name, column in counters.items() if not table.is_text(column)}
         launches, warnings = replace(rows, columns=rows.columns | table.columns(counters)), []
-    return Pass(header.file.path.name, launches, [*table.warnings, *warnings])
+    return Pass(header.file.path.name, launches, [*table.warnings, *warnings], columns.origin(start))
 
 
-def _rows(table: Table) -> Launches:
+def _rows(table: Table, start: Instants) -> Launches:
     kernel = table.text(columns.KERNEL)
     ids = table.integers(*columns.DISPATCH)
-    start = table.instants(*columns.START)
     return Launches.of(
         kernel,
         table.instants(*columns.END).since(start),
         launch=np.where(ids < 0, np.arange(len(ids)), ids),
         start_ns=start.since_first(),
-        device=table.ids(*columns.DEVICE).map(lambda label: label.removeprefix("Agent ")),
+        device=table.ids(*columns.DEVICE).map(columns.agent_label),
+        stream=table.ids(columns.STREAM),
         columns=_geometry(table),
     )
 
@@ -56,9 +60,7 @@ def _geometry(table: Table) -> Columns:
     for size, axes in columns.AXES.items():
         if size not in sizes and table.find(axes[0]):
             sizes[size] = np.prod([table.numbers(axis) for axis in axes if table.find(axis)], axis=0)
-    if "grid_size" in sizes and "block_size" in sizes:
-        sizes["blocks"] = np.ceil(sizes["grid_size"] / np.where(sizes["block_size"] > 0, sizes["block_size"], np.nan))
-    return Columns(sizes)
+    return columns.with_blocks(sizes)
 
 
 def _gathered(table: Table, rows: Launches) -> tuple[Launches, list[str]]:
@@ -90,7 +92,8 @@ def _gathered(table: Table, rows: Launches) -> tuple[Launches, list[str]]:
     incomplete = int((~np.all([present[name] for name in patchy], axis=0)).sum())
     return launches, [
         f"Some counters ({listed(patchy, 3)}) are unknown for {counted(incomplete, 'launch')} of {len(firsts):,} "
-        f"in {table.file.path.name}: the passes did not all see the same launches, or the file is cut off."
+        f"in {table.file.path.name}: counter groups were rotated, the passes did not all see the same launches, "
+        "or the file is cut off."
     ]
 
 

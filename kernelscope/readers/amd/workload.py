@@ -22,7 +22,6 @@ from .sysinfo import System, read_roofs, read_system
 from .workload_files import MERGED, WorkloadFiles, sort_files, stem
 
 T = TypeVar("T")
-_DESCRIPTOR_SUFFIX = re.compile(r"(?: \[clone \.kd\]| \(\.kd\)|\.kd)$")
 _UNRECOGNISABLE = "is empty, cut off in its header, or not what its name says. Copy it again, or repeat the capture."
 _NO_DISPATCHES = (
     "holds no kernel launches: it is a workload folder without pmc_perf.csv. "
@@ -120,11 +119,11 @@ def _read_pass(header: Header, known: Pass | None = None) -> Pass:
 
 
 def _join(passes: Sequence[Pass], *, retime: bool = False) -> Pass:
-    return join_passes(passes, retime=retime, same_kernel=_without_suffix)
+    return join_passes(passes, retime=retime, same_kernel=columns.without_suffix)
 
 
 def _with_times(counters: Pass, timing: Pass) -> Pass:
-    rows = matching_rows(counters.launches, timing.launches, _without_suffix)
+    rows = matching_rows(counters.launches, timing.launches, columns.without_suffix)
     timed = np.append(timing.launches.duration_ns, np.nan)[rows]
     launches = replace(
         counters.launches,
@@ -132,7 +131,3 @@ def _with_times(counters: Pass, timing: Pass) -> Pass:
         start_ns=np.append(timing.launches.start_ns, np.nan)[rows],
     )
     return replace(counters, launches=launches)
-
-
-def _without_suffix(kernel: str) -> str:
-    return _DESCRIPTOR_SUFFIX.sub("", kernel)

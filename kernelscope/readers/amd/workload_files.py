@@ -28,8 +28,11 @@ class WorkloadFiles:
 
     @property
     def is_workload(self) -> bool:
-        """Passes alone could be plain rocprof output, unless they bear a workload's names."""
-        return bool(self.merged or self.sysinfo or any(MERGED in stem(header.file) for header in self.passes))
+        """Passes alone could be plain rocprof output, and so could a table of many counters: rocprof joins its own."""
+        is_named = any(MERGED in stem(header.file) for header in (*self.merged, *self.passes))
+        is_joined = any(not each.find(*columns.PROCESS) or columns.join_leftovers(each) for each in self.merged)
+        has_level_files = self.merged and any(_is_named_pass(header.file) for header in self.passes)
+        return bool(self.sysinfo or is_named or is_joined or has_level_files)
 
 
 def stem(file: InputFile) -> str:

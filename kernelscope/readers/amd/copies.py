@@ -1,0 +1,62 @@
+"""Memory copies, as launches of the kind "copy"."""
+
+from dataclasses import fields, replace
+from functools import partial
+
+import numpy as np
+
+from ...model import Columns, Floats, Labels, Launches
+from ...model.launches import LABEL_COLUMNS
+from ..passes import Pass
+from ..text import Header, InputFile, find_header, read_table
+from . import columns
+
+
+def copies_header(file: InputFile) -> Header | None:
+    return find_header(file, "Source_Agent_Id", "Destination_Agent_Id", "Direction", columns.START)
+
+
+def read_copies(header: Header) -> Pass:
+    table = read_table(header)
+    table = table.keep(table.text("Direction").where(bool))
+    direction, start = table.text("Direction"), table.instants(*columns.START)
+    source, destination = (table.ids(f"{end}_Agent_Id").map(columns.agent_label) for end in ("Source", "Destination"))
+    launches = Launches.of(
+        direction,
+        table.instants(*columns.END).since(start),
+        start_ns=start.since_first(),
+        device=gpu_end(direction, source, destination),
+        stream=table.ids(columns.STREAM),
+    )
+    return Pass(header.file.path.name, launches, table.warnings, columns.origin(start))
+
+
+def gpu_end(direction: Labels, source: Labels, destination: Labels) -> Labels:
+    from_host = direction.where(lambda name: "HOST_TO" in name.upper())
+    return Labels.concatenate([source, destination]).take(np.arange(len(source)) + from_host * len(source))
+
+
+def with_copies(kernels: Pass, copies: Pass) -> Pass:
+    """Put both on one clock. Copies have no dispatch id, so they are numbered on from the last kernel."""
+    first, count = kernels.launches, len(copies.launches)
+    offset = np.nan if kernels.origin_ns is None or copies.origin_ns is None else copies.origin_ns - kernels.origin_ns
+    second = replace(
+        copies.launches,
+        launch=first.launch.max(initial=0) + 1 + np.arange(count),
+        start_ns=copies.launches.start_ns + (offset if len(first) else 0),
+        kind=Labels.constant("copy", count),
+    )
+    stacked = {
+        name: (Labels.concatenate if name in LABEL_COLUMNS else np.concatenate)(
+            [getattr(first, name), getattr(second, name)]
+        )
+        for name in (field.name for field in fields(Launches) if field.name != "columns")
+    }
+    numbers = {name: partial(_stacked, name, first, second) for name in first.columns | second.columns}
+    launches = Launches(**stacked, columns=Columns(numbers))  # type: ignore[arg-type]
+    launches = replace(launches, start_ns=launches.start_ns - np.fmin.reduce(launches.start_ns, initial=0))
+    return Pass(kernels.name, launches, [*kernels.warnings, *copies.warnings])
+
+
+def _stacked(name: str, *parts: Launches) -> Floats:
+    return np.concatenate([part.columns.get(name, np.full(len(part), np.nan)) for part in parts])

@@ -1,0 +1,174 @@
+"""Sorts one folder of rocprof, rocprofv2 or rocprofv3 output into recordings. Shared name prefixes tie files."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import TypeVar
+
+import numpy as np
+
+from ...errors import InputError
+from ..passes import Pass
+from ..text import Header, InputFile, read_table
+from . import columns, rocpd
+from .agents import agents_header, read_agents
+from .copies import copies_header, read_copies
+from .dispatches import read_dispatches
+from .recording import Contents, Recording, join, left_out
+from .stats import read_stats, stats_header
+
+T = TypeVar("T")
+_ENDING = re.compile(
+    r"(?:(?:^|_)(?P<table>kernel_trace|counter_collection|agent_info|memory_copy_trace)(?:_trace)?\.csv"
+    r"|(?:^|_)kernel_stats\.csv|_results\.(?:db|json|pftrace)|(?:\.stats)?\.(?:csv|tsv|txt|json|db))?(?:\.gz)?$",
+    re.IGNORECASE,
+)
+_UNRECOGNISABLE = "is empty, cut off in its header, or not what its name says. Copy it again, or repeat the capture."
+
+
+@dataclass
+class _Outputs:
+    """The files with one prefix."""
+
+    files: list[InputFile] = field(default_factory=list)
+    unread: list[InputFile] = field(default_factory=list)
+    database: InputFile | None = None
+    tables: dict[str, Header] = field(default_factory=dict)  # by role
+    broken: list[InputFile] = field(default_factory=list)
+
+    @property
+    def dispatches(self) -> list[Header]:
+        return [self.tables[role] for role in ("trace", "counters") if role in self.tables]
+
+    @property
+    def has_kernels(self) -> bool:
+        return bool(self.database or self.dispatches or "stats" in self.tables)
+
+
+def recognises(file: InputFile) -> bool:
+    return rocpd.is_rocpd(file) or _table(file) is not None
+
+
+def recordings_in(files: Sequence[InputFile]) -> Iterator[Recording]:
+    by_prefix: dict[str, _Outputs] = {}
+    for file in files:
+        _place(file, by_prefix.setdefault(_ENDING.sub("", file.path.name, count=1), _Outputs()))
+    # Renaming parts a file from its fellows. That can be undone only where there is one candidate.
+    modern = [each for each in by_prefix.values() if each.has_kernels and _family(each) == "rocprofv3"]
+    for role in ("agents", "copies"):
+        owners = [each for each in by_prefix.values() if role in each.tables]
+        if len(owners) == 1 and not owners[0].has_kernels and (role == "agents" or len(modern) == 1):
+            for outputs in modern:
+                outputs.tables[role] = owners[0].tables[role]
+                outputs.files.append(outputs.tables[role].file)
+    for prefix, outputs in by_prefix.items():
+        is_adopted = any(file in each.files for each in modern for file in outputs.files)
+        if outputs.has_kernels or ("copies" in outputs.tables and not is_adopted):
+            yield from _recordings(prefix, outputs)
+        elif outputs.broken and "agents" in outputs.tables:
+            paths = [file.path for file in outputs.files]
+            yield Recording(outputs.broken[0].path, prefix, "rocprofv3", [partial(_read_tables, outputs)], paths)
+
+
+def _place(file: InputFile, outputs: _Outputs) -> None:
+    if rocpd.is_rocpd(file):
+        outputs.database = outputs.database or file
+    elif found := _table(file):
+        outputs.tables.setdefault(*found)
+    elif (ending := _ENDING.search(file.path.name)) and ending["table"]:
+        outputs.broken.append(file)
+    else:
+        outputs.unread.append(file)
+        return
+    outputs.files.append(file)
+
+
+def _table(file: InputFile) -> tuple[str, Header] | None:
+    if (header := columns.dispatch_header(file)) and header.find(*columns.DEVICE):
+        return "counters" if columns.is_long(header) else "trace", header
+    for role, find in (("agents", agents_header), ("copies", copies_header), ("stats", stats_header)):
+        if header := find(file):
+            return role, header
+    return None
+
+
+def _family(outputs: _Outputs) -> str:
+    if outputs.dispatches and not outputs.database:
+        header = outputs.dispatches[0]
+        return "rocprof" if header.find("gpu-id") else "rocprofv2" if header.find("GPU_ID") else "rocprofv3"
+    stats = outputs.tables.get("stats")
+    return "rocprof" if stats and not stats.find("MinNs") and not outputs.database else "rocprofv3"
+
+
+def _recordings(prefix: str, outputs: _Outputs) -> Iterator[Recording]:
+    database, stats = outputs.database, outputs.tables.get("stats")
+    main = database or next(filter(None, [*outputs.dispatches, stats, outputs.tables.get("copies")])).file
+    family = _family(outputs)
+    # The same launches may also have been written for a timeline viewer.
+    timelines = [file for file in outputs.unread if family == "rocprof" or "_results." in file.path.name]
+    recording = Recording(main.path, prefix, family, [], [file.path for file in (*outputs.files, *timelines)])
+    if database and (merged := rocpd.processes(database)):
+        for guid, pid in merged.items():
+            yield replace(recording, forms=[partial(rocpd.read_rocpd, database, guid)], process=pid)
+    elif not database and (processes := _processes(outputs.dispatches)):
+        for process in processes:
+            yield replace(recording, forms=[partial(_read_tables, outputs, process)], process=process)
+    else:
+        if database:
+            recording.forms.append(partial(rocpd.read_rocpd, database))
+        if outputs.dispatches:
+            recording.forms.append(partial(_read_tables, outputs))
+        if stats or not recording.forms:
+            recording.forms.append(partial(_read_tables, outputs, summary=True))
+        yield recording if database or outputs.dispatches else replace(recording, family="")
+
+
+def _processes(headers: Sequence[Header]) -> list[str]:
+    """Empty unless the rows are of several processes."""
+    if not headers or not all(header.find(*columns.OWNER) for header in headers):
+        return []
+    column = headers[0].find(*columns.OWNER) or ""
+    try:
+        found = read_table(headers[0], skip=lambda name: name != column).ids(column).present()
+    except InputError:
+        return []
+    found = [name for name in found if re.fullmatch(r"\d+|[\da-fA-F-]{36}", name)]  # not a row of units or totals
+    return found if len(found) > 1 else []
+
+
+def _read_tables(outputs: _Outputs, process: str | None = None, *, summary: bool = False) -> Contents:
+    faults = [file.fault(_UNRECOGNISABLE) for file in outputs.broken]
+
+    def optional(read: Callable[[Header], T], header: Header | None) -> T | None:
+        try:
+            return read(header) if header else None
+        except InputError as fault:
+            faults.append(fault)
+            return None
+
+    tables, tool = outputs.tables, _family(outputs)
+    copies = None if process else optional(read_copies, tables.get("copies"))
+    if summary and "stats" in tables:
+        kernels = read_stats(tables["stats"])
+    elif summary and copies:
+        kernels = replace(copies, launches=copies.launches.take(np.zeros(0, np.int64)), warnings=())
+    else:
+        found = [optional(partial(read_dispatches, process=process), header) for header in outputs.dispatches]
+        passes = sorted(filter(None, found), key=lambda each: not len(each.launches))
+        if not passes:
+            raise faults[-1]
+        kernels = _without_junk_times(join(passes)) if tool == "rocprofv2" else join(passes)
+    agents = optional(read_agents, tables.get("agents")) or ()
+    folder = outputs.files[0].path.parent
+    return Contents(tool, kernels, copies, agents).warned([left_out(fault, folder) for fault in faults])
+
+
+def _without_junk_times(kernels: Pass) -> Pass:
+    """While counting, early releases wrote a start near 0 and an arbitrary end."""
+    launches = kernels.launches
+    is_junk = (launches.start_ns + (kernels.origin_ns or 0) < 1000) & (launches.duration_ns > 1e9)
+    if not is_junk.any():
+        return kernels
+    unknown = np.full(len(launches), np.nan)
+    return replace(kernels, launches=replace(launches, duration_ns=unknown, start_ns=unknown), origin_ns=None)
