@@ -73,6 +73,11 @@ def test_one_run_a_process(write):
     assert {run.name: len(run.launches) for run in runs} == {"out process 7": 3, "out process 9": 1}
 
 
+def test_a_launch_of_no_process_is_not_dropped(write):
+    with pytest.raises(InputError, match=r"row 5 .* which process"):
+        read_runs(write({"out.csv": TIMES + "0,c,3,9,64,64,100,105\n1,c,3,,64,64,200,205\n"}))
+
+
 def test_arbitrary_timestamps_of_early_rocprofv2(write):
     head = "Dispatch_ID,GPU_ID,Queue_Index,PID,GRD,Kernel_Name,Start_Timestamp,End_Timestamp,SQ_WAVES"
     run = read(write({"r.csv": f"{head}\n\n1,4,1,9,64,k,0,99000000000000,1\n"}))

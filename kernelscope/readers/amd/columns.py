@@ -110,6 +110,11 @@ def without_suffix(kernel: str) -> str:
     return _DESCRIPTOR_SUFFIX.sub("", kernel)
 
 
+def is_owner(cell: str) -> bool:
+    """Whether a cell names a process, unlike one in a row of units or totals."""
+    return bool(re.fullmatch(r"[0-9]+|[0-9a-fA-F-]{36}", cell))
+
+
 def agent_label(cell: str) -> str:
     return cell.removeprefix("Agent ")
 

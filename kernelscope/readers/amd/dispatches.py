@@ -26,6 +26,9 @@ def read_dispatches(header: Header, *, skip: Container[str] = (), process: str |
         skip=lambda name: name not in wanted and name != owner and not columns.describes_dispatch(name),
     )
     if owner:
+        unowned = ~table.ids(owner).where(columns.is_owner) & (table.numbers(*columns.DISPATCH, strict=False) >= 0)
+        if (unowned := unowned & table.text(columns.KERNEL).where(bool)).any():
+            raise table.fault(int(unowned.argmax()), f"column '{owner}' does not say which process it is of. Mend it.")
         table = table.keep(table.ids(owner).where(lambda name: name == process))
     # A row of units or totals, added in a spreadsheet, names neither a dispatch nor a kernel.
     is_dispatch = table.text(columns.KERNEL).where(bool)

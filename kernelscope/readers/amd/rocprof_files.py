@@ -96,7 +96,9 @@ def _table(file: InputFile) -> tuple[str, Header] | None:
 def _family(outputs: _Outputs) -> str:
     if outputs.dispatches and not outputs.database:
         header = outputs.dispatches[0]
-        return "rocprof" if header.find("gpu-id") else "rocprofv2" if header.find("GPU_ID") else "rocprofv3"
+        if not header.find(*columns.GPU):
+            return "rocprofv3"
+        return "rocprofv2" if header.find("Dispatch_ID") else "rocprof"
     stats = outputs.tables.get("stats")
     return "rocprof" if stats and not stats.find("MinNs") and not outputs.database else "rocprofv3"
 
@@ -133,7 +135,7 @@ def _processes(headers: Sequence[Header]) -> list[str]:
         found = read_table(headers[0], skip=lambda name: name != column).ids(column).present()
     except InputError:
         return []
-    found = [name for name in found if re.fullmatch(r"\d+|[\da-fA-F-]{36}", name)]  # not a row of units or totals
+    found = list(filter(columns.is_owner, found))
     return found if len(found) > 1 else []
 
 
