@@ -11,12 +11,16 @@ from ..model import Run
 from . import run_folder
 from .amd import rocprof, workload
 from .capture import Capture, Reader
+from .nvidia import ncu, nsys
 from .text import InputFile
 from .text.files import files_in
 
 # Richest first: a file that one reader accounts for is not offered to the next.
-READERS: tuple[Reader, ...] = (run_folder, workload, rocprof)
-KNOWN_FORMATS = "kernelscope run folders, rocprof CSV and rocpd files, Omniperf or rocprofiler-compute workload folders"
+READERS: tuple[Reader, ...] = (run_folder, workload, rocprof, ncu, nsys)
+KNOWN_FORMATS = (
+    "kernelscope run folders, Nsight Compute and Nsight Systems files, "
+    "rocprof CSV and rocpd files, Omniperf or rocprofiler-compute workload folders"
+)
 
 _MOST_FILES = 50_000
 _NEVER_CAPTURES = {"__pycache__", "node_modules", "site-packages"}
@@ -35,7 +39,20 @@ _OTHER_SUFFIXES = {
     ".png",
     ".pdf",
 }
-_FORMAT_SUFFIXES = (".gz", ".csv", ".tsv", ".txt", ".log", ".json", ".trace", ".pt", ".db", ".sqlite")
+_FORMAT_SUFFIXES = (
+    ".gz",
+    ".csv",
+    ".tsv",
+    ".txt",
+    ".log",
+    ".json",
+    ".trace",
+    ".pt",
+    ".db",
+    ".sqlite",
+    ".ncu-rep",
+    ".ncu-repz",
+)
 
 
 def read_runs(path: Path) -> list[Run]:

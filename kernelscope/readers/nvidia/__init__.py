@@ -1,0 +1,1 @@
+"""Readers for Nsight Compute (`ncu`) and Nsight Systems (`nsys`)."""

@@ -1,0 +1,145 @@
+"""Finds Nsight Compute captures, and counts a report and its exports once."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+
+from ...errors import InputError
+from ...model import Run
+from ..capture import Capture, by_folder, refusal
+from ..text import Header, InputFile, find_header
+from . import ncu_csv
+from .ncu_framing import is_report, result_processes
+from .ncu_reports import read_report
+from .ncu_run import build_run
+from .results import Profile
+
+_EMPTY_LOGS = {
+    b"err_nvgpuctrperm": "ncu was not allowed to read the GPU's counters (ERR_NVGPUCTRPERM). Run it as root, "
+    "or have the driver allow all users.",
+    b"a driver resource was unavailable": "another tool held the GPU's counters. Stop it (dcgmi profile --pause), "
+    "and repeat the capture.",
+    b"==warning== no kernels were profiled": "ncu profiled no kernels. Check its kernel and launch filters, and "
+    "pass --target-processes all.",
+    b"==error== ": "ncu stopped with an error before it wrote any results. See the ==ERROR== lines in the file.",
+}
+
+
+@dataclass(eq=False)
+class _Form:
+    """A report, or a CSV where it has a header."""
+
+    file: InputFile
+    header: Header | None = None
+    exports: list["_Form"] = field(default_factory=list)  # poorer forms of the same capture, richest first
+
+    @property
+    def rank(self) -> int:
+        return 1 + ncu_csv.is_long(self.header) if self.header else 0
+
+    @cached_property
+    def processes(self) -> list[str]:
+        with suppress(InputError):
+            return ncu_csv.process_ids(self.header) if self.header else list(dict.fromkeys(result_processes(self.file)))
+        return []
+
+    @cached_property
+    def content(self) -> Profile | InputError:
+        try:
+            return ncu_csv.read_csv(self.header) if self.header else read_report(self.file)
+        except InputError as fault:
+            return fault
+
+    def has_export(self, other: "_Form") -> bool:
+        if other.rank <= self.rank:
+            return False
+        if not self.processes:  # a cut-off report has only its name to go by
+            return other.file.path.name.startswith(self.file.path.name.partition(".")[0])
+        if not other.processes or not set(other.processes) <= set(self.processes):
+            return False
+        ours, theirs = self.content, other.content
+        return isinstance(ours, InputError) or isinstance(theirs, InputError) or ours.covers(theirs)
+
+    @cached_property
+    def parts(self) -> list[Profile]:
+        profile = self.content
+        if isinstance(profile, InputError):
+            profile = self._stand_in(profile)
+        for export in self.exports:
+            if isinstance(export.content, Profile) and profile.covers(export.content):
+                profile.add_rules(export.content)
+        return profile.by_process()
+
+    def _stand_in(self, fault: InputError) -> Profile:
+        if not self.exports and not self.header:
+            self.exports = [form for form in _forms(self.file.siblings) if self.has_export(form)]
+        for export in self.exports:
+            if isinstance(export.content, Profile):
+                cause = str(fault).replace(str(self.file), self.file.path.name, 1)
+                export.content.warnings.append(f"Read {export.file.path.name} in place of {cause}")
+                return export.content
+        raise fault
+
+    def read(self, part: int) -> Run:
+        return build_run(self.parts[part])
+
+
+def find(files: Sequence[InputFile]) -> Iterator[Capture]:
+    for group in by_folder(files):
+        captures: list[_Form] = []
+        for form in _forms(group):
+            richer = next((other for other in captures if other.has_export(form)), None)
+            if richer and not _is_another_run(richer, form):
+                richer.exports.append(form)
+            else:
+                captures.append(form)
+        for form in captures:
+            yield from _captures(form)
+        if not captures:
+            yield from (refusal(file.path, [file.path], cause) for file in group if (cause := _why_no_table(file)))
+
+
+def _is_another_run(richer: _Form, form: _Form) -> bool:
+    """Where the richer form cannot be read, its first export is what a further one must agree with."""
+    first = richer.exports[0].content if richer.exports else None
+    return (
+        isinstance(richer.content, InputError)
+        and isinstance(first, Profile)
+        and isinstance(form.content, Profile)
+        and not first.covers(form.content)
+    )
+
+
+def _forms(files: Sequence[InputFile]) -> list[_Form]:
+    forms = []
+    for file in files:
+        with suppress(InputError):
+            if is_report(file):
+                forms.append(_Form(file))
+            elif header := ncu_csv.header_of(file):
+                forms.append(_Form(file, header))
+    return sorted(forms, key=lambda form: form.rank)
+
+
+def _captures(form: _Form) -> Iterator[Capture]:
+    path = form.file.path
+    paths = [path, *(export.file.path for export in form.exports)]
+    names = [""]
+    if len(form.processes) > 1:
+        with suppress(InputError):
+            if len(form.parts) > 1:
+                names = [f"{path.stem} pid {part.results[0].process}" for part in form.parts]
+    for index, name in enumerate(names):
+        yield Capture(path, paths, partial(form.read, index), name)
+
+
+def _why_no_table(file: InputFile) -> str | None:
+    if find_header(file, "Invocations", "Process ID", "Kernel Name", "Metric Name"):
+        return "is ncu's summary, which has no launches. Export it again without --print-summary."
+    text = file.lower_head
+    if b"section: " in text and b", context " in text and b", stream " in text:
+        return "is ncu's output for reading, not its CSV. Repeat with --csv --page raw, or with --export REPORT."
+    if not any(mark in text for mark in (b"==prof== ", b"==error== err_", b"==warning== no kernels")):
+        return None
+    return next((cause for sign, cause in _EMPTY_LOGS.items() if sign in text), None)

@@ -1,0 +1,128 @@
+"""Builds a run from Nsight Compute's results."""
+
+from collections.abc import Sequence
+from math import nan
+
+import numpy as np
+
+from ...errors import counted, listed
+from ...model import Columns, Device, Floats, Labels, Launches, Run, SideTable
+from .devices import device_of, one_device
+from .results import DURATION, Profile, Result
+
+ATTRIBUTE = "device__attribute_"
+_RULE_COLUMNS = ["launch", "Rule", "Type", "Estimated speedup %", "Description"]
+_SOURCE_COLUMNS = ["launch", "Where", "Code", "Samples", "Share", "Top stall"]
+
+
+def build_run(profile: Profile) -> Run:
+    results = profile.results
+    counters = _counters(results)
+    warnings = [*profile.warnings, *_drop_impossible(counters)]
+    durations = _durations(counters, len(results))
+    device, unlike = one_device(map(_device, {result.device: result for result in reversed(results)}.values()))
+    units = {name: unit for each in {id(r.units): r.units for r in results}.values() for name, unit in each.items()}
+    rules = [[result.id, *row] for result in results for row in result.rules]
+    source = [[result.id, *row] for result in results for row in result.source]
+    tables = {
+        "rules": SideTable("Nsight Compute's advice", _RULE_COLUMNS, rules),
+        "source": SideTable("Hottest code", _SOURCE_COLUMNS, source),
+    }
+    launches = Launches.of(
+        Labels.of(result.kernel for result in results),
+        durations,
+        launch=np.array([result.id for result in results], np.int64),
+        device=Labels.of(result.device for result in results),
+        stream=Labels.of(result.stream for result in results),
+        columns=Columns({**_geometry(counters, len(results)), **counters}),
+    )
+    return Run(
+        name="",
+        source="ncu",
+        device=device,
+        launches=launches,
+        tables={name: table for name, table in tables.items() if table.rows},
+        warnings=(*warnings, *unlike, *_untimed(launches, DURATION in counters)),
+        counter_units={name: units[name] for name in counters if units.get(name)},
+    )
+
+
+def _counters(results: Sequence[Result]) -> dict[str, Floats]:
+    names = dict.fromkeys(name for result in results for name in result.metrics)
+    return {
+        name: np.array([result.metrics.get(name, nan) for result in results], np.float64)
+        for name in names
+        if not name.startswith(ATTRIBUTE)
+    }
+
+
+def _drop_impossible(counters: dict[str, Floats]) -> list[str]:
+    spoilt = []
+    for name, values in counters.items():
+        values[np.isinf(values)] = nan
+        # Derived metrics are differences, and the topology's ids and masks are not counts.
+        if not name.startswith(("derived", "numa__", "nvlink__", "c2clink__", "launch__")):
+            impossible = (values < 0) | (values >= 2.0**63)
+            if impossible.any():
+                values[impossible] = nan
+                spoilt.append(name)
+    return [f"Negative counts in {listed(spoilt)} cannot be right, and are treated as unknown."] if spoilt else []
+
+
+def _durations(counters: dict[str, Floats], rows: int) -> Floats:
+    def positive(name: str) -> Floats:
+        values = counters.get(name, np.full(rows, nan))
+        return np.where(values > 0, values, nan)
+
+    candidates = [positive(f"gpu__time_duration.{rollup}") for rollup in ("sum", "avg", "max")]
+    for cycles in ("sm__cycles_elapsed.avg", "gpc__cycles_elapsed.max", "gpc__cycles_elapsed.avg"):
+        candidates.append(1e9 * positive(cycles) / positive(f"{cycles.partition('.')[0]}.avg.per_second"))
+    durations = candidates[0]
+    for candidate in candidates[1:]:
+        durations = np.where(np.isnan(durations), candidate, durations)
+    return durations
+
+
+def _untimed(launches: Launches, was_collected: bool) -> list[str]:
+    ids = launches.launch[np.isnan(launches.duration_ns)].tolist()
+    if not ids:
+        return []
+    if len(ids) == len(launches) and not was_collected:
+        return [f"No duration was collected. Add {DURATION} to ncu's --metrics."]
+    return [
+        f"ncu has no duration for {counted(len(ids), 'launch')} of {len(launches):,} (ID {listed(ids)}), as when "
+        "a kernel fails under replay. Try --replay-mode application."
+    ]
+
+
+def _geometry(counters: dict[str, Floats], rows: int) -> dict[str, Floats]:
+    def launch(name: str) -> Floats:
+        return counters.get(f"launch__{name}", np.full(rows, nan))
+
+    columns = {
+        "blocks": launch("grid_size"),
+        "block_size": launch("block_size"),
+        "grid_size": launch("grid_size") * launch("block_size"),
+        "registers": launch("registers_per_thread"),
+        "shared_bytes": np.round(launch("shared_mem_per_block_static") + launch("shared_mem_per_block_dynamic")),
+    }
+    return {name: values for name, values in columns.items() if not np.isnan(values).all()}
+
+
+def _device(result: Result) -> Device:
+    def attribute(name: str) -> float:
+        return result.metrics.get(ATTRIBUTE + name, nan)
+
+    units = attribute("multiprocessor_count")
+    figures = {
+        "compute_units": units if units > 0 else result.metrics.get("launch__sm_count", nan),
+        "clock_mhz": attribute("clock_rate") / 1e3,
+        "l2_size": attribute("l2_cache_size"),
+        "memory_size": attribute("total_memory"),
+        "max_waves_per_cu": attribute("max_warps_per_multiprocessor"),
+        "wave_size": attribute("warp_size"),
+        # Two transfers a clock; the clock is in kHz and the width in bits.
+        "peak_dram": 2 * attribute("memory_clock_rate") * 1e3 * attribute("global_memory_bus_width") / 8,
+    }
+    major, minor = attribute("compute_capability_major"), attribute("compute_capability_minor")
+    return device_of(result.device_name, major, minor, figures)

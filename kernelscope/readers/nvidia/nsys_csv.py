@@ -1,0 +1,121 @@
+"""The CSV reports of `nsys stats`: cuda_gpu_trace, a row a launch, and cuda_gpu_kern_sum, a row a kernel."""
+
+import re
+
+import numpy as np
+
+from ...errors import counted
+from ...model import Columns, Device, Floats, Labels, Launches, Run
+from ..passes import Pass, without_impossible
+from ..text import Header, InputFile, NumberStyle, Table, find_header, read_table
+from ..text.header import column_key
+from .devices import device_of, one_device
+from .units import in_base
+
+_WITH_UNIT = re.compile(r"(.*?)\s*(?:\((.*)\))?")
+_DEVICE = re.compile(r"(.*?)\s*(?:\((\d+)\))?", re.DOTALL)
+_COPY = re.compile(r"\[CUDA (?:mem|Unified Memory)", re.IGNORECASE)
+_STATISTICS = {
+    "min_ns": ("Min", "Minimum"),
+    "median_ns": ("Med", "Median"),
+    "max_ns": ("Max", "Maximum"),
+    "stddev_ns": ("StdDev",),
+}
+_LEAST_EXACT_BYTES = 1e5  # sizes are printed to the nearest kB
+
+
+def trace_header(file: InputFile) -> Header | None:
+    header = find_header(file, "GrdX", "BlkX", "Name")
+    return header if header and _column(header, "Duration") else None
+
+
+def summary_header(file: InputFile) -> Header | None:
+    header = find_header(file, "Instances", "Name")
+    return header if header and _column(header, "Total Time") and not header.find("Style", "Range") else None
+
+
+def read_trace(header: Header) -> Run:
+    table = read_table(header)
+    # Three decimals of a MB could be thousands, but the delimiter of nsys's own files settles that.
+    style = table.style_of(name for name in table.names if "(" in name)
+    names = table.text("Name")
+    is_copy = names.where(_COPY.match)
+    blocks, threads = (
+        np.prod([table.numbers(stem + axis, style=style) for axis in "XYZ"], 0) for stem in ("Grd", "Blk")
+    )
+    shared = _measure(table, style, "byte", "StcSMem") + _measure(table, style, "byte", "DymSMem")
+    size = _measure(table, style, "byte", "Bytes")
+    is_set = names.where(lambda name: "memset" in name.lower())
+    in_device = table.text("SrcMemKd").where("Device".__eq__) & (
+        is_set | names.where(lambda name: re.search("Device-to-Device|DtoD", name))
+    )
+    columns = {
+        "blocks": blocks,
+        "block_size": threads,
+        "grid_size": blocks * threads,
+        "registers": table.numbers("Reg/Trd", style=style),
+        "shared_bytes": np.where(shared > 0, shared, np.nan),  # 0.000 MB may be some hundred bytes
+        "work_bytes": np.where(in_device & (size >= _LEAST_EXACT_BYTES), np.where(is_set, size, 2 * size), np.nan),
+    }
+    start = _measure(table, style, "ns", "Start")
+    devices = table.text("Device")
+    launches = Launches.of(
+        names,
+        _measure(table, style, "ns", "Duration"),
+        start_ns=start - np.fmin.reduce(start, initial=np.inf),
+        kind=Labels(is_copy.astype(np.int64), ("", "copy")),
+        device=devices.map(lambda text: _split(_DEVICE, text)[1]),
+        stream=table.ids("Strm"),
+        columns=Columns({name: values for name, values in columns.items() if not np.isnan(values).all()}),
+    )
+    device, unlike = one_device(device_of(_split(_DEVICE, text)[0], None, None, {}) for text in devices.present())
+    return timed_run(launches, device, [*table.warnings, *unlike])
+
+
+def read_summary(header: Header) -> Run:
+    table = read_table(header)
+    style = table.style_of(name for name in table.names if name != table.find("Name"))
+    count = table.numbers("Instances", style=style)
+    if not (count >= 1).all():
+        raise table.fault(int(np.argmin(count >= 1)), "Instances is not a count. Mend the row, or export it again.")
+    columns = {
+        ours: _measure(table, style, "ns", *names) for ours, names in _STATISTICS.items() if _column(header, *names)
+    }
+    totals = _measure(table, style, "ns", "Total Time")
+    launches = Launches.of(table.text("Name"), totals, count=count, columns=Columns(columns))
+    warnings = table.warnings
+    if share := _column(header, "Time"):
+        listed = table.numbers(share[0], style=style).sum()
+        if len(table) and listed < 100 - 0.05 * len(table) - 0.1:  # each share is rounded to a tenth
+            rows = counted(len(table), "row")
+            warnings.append(f"The file's {rows} add up to {listed:.1f}% of kernel time: it is cut off or filtered.")
+    return timed_run(launches, Device(vendor="nvidia"), warnings)
+
+
+def timed_run(launches: Launches, device: Device, warnings: list[str]) -> Run:
+    checked = without_impossible(Pass("", launches, warnings), ())
+    return Run(name="", source="nsys", device=device, launches=checked.launches, warnings=tuple(checked.warnings))
+
+
+def _split(pattern: re.Pattern[str], text: str) -> tuple[str, str]:
+    match = pattern.fullmatch(text)
+    return (match[1], match[2] or "") if match else (text, "")
+
+
+def _column(header: Header, *stems: str) -> tuple[str, str] | None:
+    """A column's name and the unit in its brackets."""
+    for name in header.names:
+        stem, unit = _split(_WITH_UNIT, name)
+        if column_key(stem) in map(column_key, stems):
+            return name, unit
+    return None
+
+
+def _measure(table: Table, style: NumberStyle, base: str, *stems: str) -> Floats:
+    column = _column(table.header, *stems)
+    if column is None:
+        return np.full(len(table), np.nan)
+    factor, unit = in_base(column[1] or base)
+    if unit != base:
+        raise table.file.fault(f"the unit of column '{column[0]}' is unknown. Export it again with nsys's defaults.")
+    return np.round(table.numbers(column[0], style=style) * factor, 3)

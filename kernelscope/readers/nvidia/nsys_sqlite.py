@@ -1,0 +1,154 @@
+"""The SQLite export of Nsight Systems. Any of its tables may be absent."""
+
+import sqlite3
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...errors import InputError, counted
+from ...model import Columns, Device, Ints, Labels, Launches, Run
+from ..sqlite import columns_of, mentions, open_database
+from ..text import InputFile
+from .devices import device_of, one_device
+from .nsys_csv import timed_run
+
+_KERNELS, _COPIES, _SETS, _GRAPHS = (
+    f"CUPTI_ACTIVITY_KIND_{kind}" for kind in ("KERNEL", "MEMCPY", "MEMSET", "GRAPH_TRACE")
+)
+_SIZES = ("gridX", "gridY", "gridZ", "blockX", "blockY", "blockZ")
+_RESOURCES = ("registersPerThread", "staticSharedMemory", "dynamicSharedMemory", "localMemoryPerThread")
+_FIELDS = ("start", "end", "deviceId", "streamId", "demangledName", "copyKind", "bytes", *_SIZES, *_RESOURCES)
+_DIRECTIONS = {1: "Host-to-Device", 2: "Device-to-Host", 8: "Device-to-Device", 9: "Host-to-Host", 10: "Peer-to-Peer"}
+_WITHIN_DEVICE = 8
+_FIGURES = {
+    "compute_units": ("smCount", 1),
+    "clock_mhz": ("clockRate", 1e6),
+    "l2_size": ("l2CacheSize", 1),
+    "memory_size": ("totalMemory", 1),
+    "max_waves_per_cu": ("maxWarpsPerSm", 1),
+    "wave_size": ("threadsPerWarp", 1),
+    "peak_dram": ("memoryBandwidth", 1),
+}
+_TRACE_NODES = "Capture with nsys profile --cuda-graph-trace node to see their kernels."
+
+
+def is_export(file: InputFile) -> bool:
+    return mentions(file, _KERNELS, "TARGET_INFO_GPU", "TARGET_INFO_SESSION_START_TIME", "ANALYSIS_DETAILS")
+
+
+def processes_of(file: InputFile) -> list[int]:
+    """The global ids of the processes that launched kernels."""
+    with suppress(InputError), open_database(file) as database:
+        tables = [table for table in (_KERNELS, _GRAPHS) if "globalPid" in columns_of(database, table)]
+        found = {each for table in tables for (each,) in database.execute(f"SELECT DISTINCT globalPid FROM {table}")}
+        return sorted(each for each in found if isinstance(each, int))
+    return []
+
+
+def process_id(global_id: int) -> int:
+    return global_id >> 24 & 0xFFFFFF
+
+
+def read_export(file: InputFile, process: int | None) -> Run:
+    with open_database(file) as database:
+        try:
+            kernels, copies, sets, graphs = (
+                _rows(database, name, process) for name in (_KERNELS, _COPIES, _SETS, _GRAPHS)
+            )
+        except (ValueError, TypeError) as error:
+            raise file.fault("a table of launches holds text in place of numbers. Export it again.") from error
+        graph_note = (
+            f"{counted(len(graphs), 'CUDA graph launch')} ({(graphs['end'] - graphs['start']).sum() / 1e3:,.1f} µs)"
+        )
+        if not len(kernels):
+            if len(graphs):
+                raise file.fault(f"holds no kernels, only {graph_note}. {_TRACE_NODES}")
+            raise file.fault("holds no CUDA kernels. Capture with nsys profile --trace cuda, and check that one ran.")
+        names = Labels.concatenate(
+            [
+                _kernel_names(database, kernels["demangledName"]),
+                _labels(copies["copyKind"]).map(_copy_name),
+                Labels.constant("[CUDA memset]", len(sets)),
+            ]
+        )
+        rows = np.concatenate([kernels, copies, sets])
+        used = np.unique(rows["deviceId"]).tolist()
+        device, warnings = one_device(_device(database, index, process) for index in used)
+    if len(graphs):
+        warnings.append(f"Left out {graph_note}: the capture has no kernel rows for graphs. {_TRACE_NODES}")
+    table = np.repeat([0, 1, 2], [len(kernels), len(copies), len(sets)])
+    order = np.argsort(rows["start"], kind="stable")
+    return timed_run(_launches(rows[order], names.take(order), table[order]), device, warnings)
+
+
+def _rows(database: sqlite3.Connection, table: str, process: int | None) -> NDArray[Any]:
+    """The known fields of a table, with -1 for those that it lacks."""
+    layout = np.dtype([(name, np.int64) for name in _FIELDS])
+    present = columns_of(database, table)
+    if not present:
+        return np.empty(0, layout)
+    fields = ", ".join(f'IFNULL("{name}", -1)' if name in present else "-1" for name in _FIELDS)
+    where = f"WHERE globalPid = {process}" if process is not None and "globalPid" in present else ""
+    return np.fromiter(database.execute(f"SELECT {fields} FROM {table} {where}"), layout)
+
+
+def _launches(rows: NDArray[Any], names: Labels, table: Ints) -> Launches:
+    def known(name: str) -> NDArray[np.float64]:
+        return np.where(rows[name] >= 0, rows[name], np.nan)
+
+    blocks, threads = (known(stem + "X") * known(stem + "Y") * known(stem + "Z") for stem in ("grid", "block"))
+    passes = np.select([table == 2, rows["copyKind"] == _WITHIN_DEVICE], [1, 2], np.nan)
+    columns = {
+        "blocks": blocks,
+        "block_size": threads,
+        "grid_size": blocks * threads,
+        "registers": known("registersPerThread"),
+        "shared_bytes": known("staticSharedMemory") + known("dynamicSharedMemory"),
+        "scratch_bytes": known("localMemoryPerThread"),
+        "work_bytes": passes * known("bytes"),
+    }
+    is_timed = (rows["start"] != -1) & (rows["end"] != -1)
+    first = rows["start"][np.argmax(is_timed)]
+    return Launches.of(
+        names,
+        np.where(is_timed, rows["end"] - rows["start"], np.nan),
+        start_ns=np.where(is_timed, rows["start"] - first, np.nan),
+        kind=Labels((table > 0).astype(np.int64), ("", "copy")),
+        device=_labels(rows["deviceId"]),
+        stream=_labels(rows["streamId"]),
+        columns=Columns({name: values for name, values in columns.items() if not np.isnan(values).all()}),
+    )
+
+
+def _labels(ids: Ints) -> Labels:
+    distinct, codes = np.unique(ids, return_inverse=True)
+    return Labels.of(str(each) if each >= 0 else "" for each in distinct.tolist()).take(codes)
+
+
+def _copy_name(kind: str) -> str:
+    direction = _DIRECTIONS.get(int(kind or 0))
+    return f"[CUDA memcpy {direction}]" if direction else "[CUDA memcpy]"
+
+
+def _kernel_names(database: sqlite3.Connection, ids: Ints) -> Labels:
+    def name(string_id: str) -> str:
+        found = database.execute("SELECT value FROM StringIds WHERE id = ?", (int(string_id or -1),)).fetchone()
+        return str(found[0]) if found else f"unnamed kernel {string_id}".strip()
+
+    return _labels(ids).map(name)
+
+
+def _device(database: sqlite3.Connection, index: int, process: int | None) -> Device:
+    # CUDA_VISIBLE_DEVICES renumbers the devices for each process.
+    if process is not None and {"gpuId", "cudaId", "pid"} <= columns_of(database, "TARGET_INFO_CUDA_DEVICE"):
+        query = "SELECT gpuId FROM TARGET_INFO_CUDA_DEVICE WHERE cudaId = ? AND pid = ? AND gpuId IS NOT NULL"
+        (index,) = database.execute(query, (index, process_id(process))).fetchone() or (index,)
+    facts: dict[str, Any] = {}
+    if "id" in columns_of(database, "TARGET_INFO_GPU"):
+        cursor = database.execute("SELECT * FROM TARGET_INFO_GPU WHERE id = ?", (index,))
+        facts = dict(zip((column[0] for column in cursor.description), cursor.fetchone() or (), strict=False))
+    numbers = {name: value for name, value in facts.items() if isinstance(value, int | float)}
+    figures = {ours: numbers[theirs] / scale for ours, (theirs, scale) in _FIGURES.items() if theirs in numbers}
+    return device_of(str(facts.get("name") or ""), numbers.get("computeMajor"), numbers.get("computeMinor"), figures)
