@@ -153,6 +153,8 @@ def test_two_pages_count_once_only_if_they_agree(read):
 def test_a_file_cut_between_rows_is_suspected(read):
     (run,) = read(quoted(LONG, duration(5), row(RAW, "dram__bytes.sum", "byte", 9), duration(5, launch=1)))
     assert "may be cut off" in run.warnings[0]
+    (run,) = read(quoted(LONG, duration(5)).rstrip() + ",")  # as ncu ends a metric's row
+    assert (run.launches.duration_ns[0], "may be cut off" in run.warnings[0]) == (5, True)
 
 
 @pytest.mark.parametrize(

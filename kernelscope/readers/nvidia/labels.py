@@ -18,6 +18,7 @@ _ROUNDING_PCT = 0.14  # of an IPC printed with two decimals
 
 @cache
 def metric_name(section: str, label: str) -> str:
+    section, label = " ".join(section.split()), " ".join(label.split())
     if raw := _RAW_NAME.fullmatch(label):
         return raw[1]
     if section.lower() in ("", "command line profiler metrics"):

@@ -124,7 +124,7 @@ def _result(table: Table, row: int, style: NumberStyle, units: dict[str, str]) -
     result = Result(int(identifier("ID")), cell("Kernel Name"), process, device, stream, units=units)
     for column, name in (("Grid Size", "launch__grid_size"), ("Block Size", "launch__block_size")):
         sizes = [re.sub(r"\D", "", size) for size in re.split(", " if ", " in cell(column) else ",", cell(column))]
-        if len(sizes) == 3 and all(sizes):
+        if len(sizes) == 3 and all(size.strip("0") for size in sizes):  # (0, 0, 0) where it was not recorded
             result.metrics[name] = prod(map(float, sizes))
     if capability := re.fullmatch(r"(\d+)(?:[.,](\d)0*)?", cell("CC")):
         result.metrics[ATTRIBUTE + "compute_capability_major"] = float(capability[1])

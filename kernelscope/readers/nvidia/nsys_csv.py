@@ -14,7 +14,7 @@ from .units import in_base
 
 _WITH_UNIT = re.compile(r"(.*?)\s*(?:\((.*)\))?")
 _DEVICE = re.compile(r"(.*?)\s*(?:\((\d+)\))?", re.DOTALL)
-_COPY = re.compile(r"\[CUDA (?:mem|Unified Memory)", re.IGNORECASE)
+_COPY = re.compile(r"\[CUDA\s(?:mem|Unified\sMemory)", re.IGNORECASE)
 _STATISTICS = {
     "min_ns": ("Min", "Minimum"),
     "median_ns": ("Med", "Median"),
