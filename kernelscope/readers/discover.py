@@ -12,13 +12,14 @@ from . import run_folder
 from .amd import rocprof, workload
 from .capture import Capture, Reader
 from .nvidia import ncu, nsys
+from .pytorch import trace
 from .text import InputFile
 from .text.files import files_in
 
 # Richest first: a file that one reader accounts for is not offered to the next.
-READERS: tuple[Reader, ...] = (run_folder, workload, rocprof, ncu, nsys)
+READERS: tuple[Reader, ...] = (run_folder, workload, rocprof, ncu, nsys, trace)
 KNOWN_FORMATS = (
-    "kernelscope run folders, Nsight Compute and Nsight Systems files, "
+    "kernelscope run folders, PyTorch profiler traces, Nsight Compute and Nsight Systems files, "
     "rocprof CSV and rocpd files, Omniperf or rocprofiler-compute workload folders"
 )
 

@@ -61,6 +61,21 @@ class InputFile:
             stored = self.path.read_bytes()
             return _as_utf8(gzip.decompress(stored) if stored.startswith(_GZIP_MAGIC) else stored)
 
+    def blocks(self, size: int = 1 << 22) -> Iterator[bytes]:
+        """The content in runs of whole lines, for files too large to hold twice."""
+        if self.magic.startswith(_GZIP_MAGIC):
+            with self._reporting(), gzip.open(self.path) as packed:
+                is_utf16 = packed.read(2) in _UTF16_MARKS
+        else:
+            is_utf16 = not self.is_plain
+        if is_utf16:
+            yield self.content()
+            return
+        with self._reporting(), self.path.open("rb") if self.is_plain else gzip.open(self.path) as stream:
+            # A line longer than a block is split, or a file without line ends would be held whole.
+            while block := stream.read(size):
+                yield block + stream.readline(size)
+
     def tail(self, size: int) -> bytes:
         """The last bytes as stored."""
         with self._reporting(), self.path.open("rb") as stream:

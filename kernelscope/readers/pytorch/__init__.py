@@ -1,0 +1,1 @@
+"""Traces of the PyTorch profiler (Kineto), from CUDA, ROCm and the CPU."""

@@ -1,0 +1,52 @@
+"""What a trace says of its GPUs."""
+
+from msgspec import Struct
+
+from ...model import Device
+from .document import Document, optional
+from .events import Events
+
+# ROCm's compute version drops the last digit of the target: 9.0 may be gfx900, gfx906, gfx908 or gfx90a.
+_AMD_ARCHS = {(9, 4): "gfx942", (9, 5): "gfx950"}
+_GFX90A_UNITS = (104, 110)
+
+
+class _Properties(Struct, rename="camel"):
+    id: int | None = None
+    name: str | None = None
+    compute_major: int | None = None
+    compute_minor: int | None = None
+    num_sms: int | None = None
+    warp_size: int | None = None
+    total_global_mem: int | None = None
+
+
+def read_device(document: Document, events: Events, used: list[str]) -> tuple[Device, list[str]]:
+    """The device that ran the launches, which need not be the machine's first."""
+    listed = optional(document.device_properties, list[_Properties]) or []
+    busy = [each for each in listed if str(each.id) in used] or listed or [_Properties()]
+    first = busy[0]
+    vendor = _vendor(document, events, first)
+    if len({(each.name, each.num_sms) for each in busy}) > 1:
+        return Device(vendor), ["The trace covers GPUs of different models. Choose one with --gpu-id and --soc."]
+    figures = {"compute_units": first.num_sms, "memory_size": first.total_global_mem, "wave_size": first.warp_size}
+    known = {name: float(value) for name, value in figures.items() if value and value > 0}
+    return Device(vendor, first.name or None, _arch(vendor, first), figures=known), []
+
+
+def _vendor(document: Document, events: Events, gpu: _Properties) -> str | None:
+    name, calls = (gpu.name or "").upper(), events.calls.name.names
+    if gpu.warp_size == 64 or document.roctracer_version or "AMD" in name or any(c.startswith("hip") for c in calls):
+        return "amd"
+    if document.cupti_version or "NVIDIA" in name or "TESLA" in name or any(c.startswith("cu") for c in calls):
+        return "nvidia"
+    return None
+
+
+def _arch(vendor: str | None, gpu: _Properties) -> str | None:
+    if vendor is None or gpu.compute_major is None or gpu.compute_minor is None:
+        return None
+    version = (gpu.compute_major, gpu.compute_minor)
+    if vendor == "nvidia":
+        return f"sm_{gpu.compute_major}{gpu.compute_minor}"
+    return "gfx90a" if version == (9, 0) and gpu.num_sms in _GFX90A_UNITS else _AMD_ARCHS.get(version)

@@ -1,0 +1,183 @@
+"""Kernels, copies and fills, tied to operators through the calls that launched them."""
+
+import re
+from array import array
+from collections.abc import Iterable
+from math import nan, prod
+
+import msgspec
+import numpy as np
+from msgspec import Raw, Struct
+
+from ...errors import counted
+from ...model import Columns, Labels, Launches
+from ...model.columns import Floats, Ints, Mask
+from .document import optional
+from .events import Events, labels_at, step_at
+from .nesting import Nesting
+from .work import with_operators
+
+OCCUPANCY = "estimated_occupancy"
+_COUNTER = re.compile(r"\w+__[\w.]+")
+_COLLECTIVE = re.compile(r"\b[nr]ccl|mscclKernel")
+_RUNTIME_COPY = re.compile(r"__amd_rocclr_(?:copy|fill)")
+_KERNEL_LAUNCH = re.compile(r"Launch(?:Cooperative)?Kernel")
+_GRID_IN_THREADS = ("hipExtModuleLaunchKernel", "hipHccModuleLaunchKernel")
+_FIELDS = ("correlation", "device", "stream", "grid", "block", "shared", "registers", "occupancy", "bytes")
+
+
+class _Details(Struct, gc=False):
+    correlation: float | None = None
+    device: float | None = None
+    stream: float | str | None = None
+    grid: list[float] | None = None
+    block: list[float] | None = None
+    shared: float | None = msgspec.field(default=None, name="shared memory")
+    registers: float | None = msgspec.field(default=None, name="registers per thread")
+    occupancy: float | None = msgspec.field(default=None, name="est. achieved occupancy %")
+    bytes: float | None = None
+
+
+class _Correlation(Struct, gc=False):
+    correlation: float | None = None
+
+
+def device_launches(events: Events, nesting: Nesting) -> tuple[Launches, list[str]]:
+    spans, origin = events.activity, events.origin_us
+    own, of_calls = _details(spans.args), _details(events.calls.args)
+    call = _matching(own["correlation"], of_calls["correlation"])
+    operator, called_at = _launched_by(events, nesting, call)
+    start, _ = spans.interval_ns(origin)
+    is_copy = spans.name.where(_RUNTIME_COPY.match)
+    is_copy[events.copies] = True
+    kind = np.where(is_copy, 1, 2 * spans.name.where(_COLLECTIVE.search))
+    in_threads = labels_at(events.calls.name, call).where(_GRID_IN_THREADS.__contains__)
+    # Copies within device memory read and write their bytes, and fills write them. Others cross a link.
+    passes = spans.name.where(lambda name: "DtoD" in name) * 2.0 + spans.name.where(_is_device_fill)
+    columns = {
+        **_geometry(own, Columns(of_calls).take(call), in_threads, is_copy),
+        "work_bytes": np.where(is_copy & (passes > 0) & (own["bytes"] > 0), passes * own["bytes"], nan),
+    }
+    launches = Launches.of(
+        spans.name,
+        spans.duration_ns,
+        start_ns=start,
+        kind=Labels(kind, ("", "copy", "communication")),
+        device=_numerals(own["device"]).otherwise(spans.pid),
+        stream=_numerals(own["stream"]).otherwise(spans.tid),
+        step=step_at(events.steps, called_at, origin).otherwise(
+            step_at(events.device_steps, np.where(call < 0, start, nan), origin)
+        ),
+        columns=Columns(columns),
+    )
+    warnings = _unlinked(events, launches, operator, call)
+    launches = with_operators(launches, operator, events.operators, nesting)
+    return launches.take(np.argsort(start, kind="stable")), warnings
+
+
+def counter_launches(events: Events, nesting: Nesting) -> tuple[Launches, list[str]]:
+    """Counter mode writes one range a kernel, in launch order, with made-up times and no correlation."""
+    spans = events.ranges
+    recorded = [optional(args, dict[str, object]) or {} for args in spans.args]
+    names = dict.fromkeys(name for args in recorded for name in args if _COUNTER.fullmatch(name))
+    counters = {name: np.array([_count(args.get(name)) for args in recorded]) for name in names}
+    warnings = ["The trace was taken in counter mode, which does not time kernels. Profile without it for times."]
+    call = _kernel_calls(events)
+    if len(call) != len(spans):
+        call = np.full(len(spans), -1)
+        warnings.append("Its kernels and launch calls differ in number, so none is tied to an operator.")
+    place = np.argsort(np.argsort(spans.start_us, kind="stable"))
+    operator, called_at = _launched_by(events, nesting, call[place])
+    unknown = np.full(len(spans), nan)
+    launches = Launches.of(
+        spans.name,
+        unknown,
+        device=spans.pid,
+        step=step_at(events.steps, called_at, events.origin_us),
+        columns=Columns({**counters, "work_bytes": unknown}),
+    )
+    return with_operators(launches, operator, events.operators, nesting).take(np.argsort(place)), warnings
+
+
+def _kernel_calls(events: Events) -> Ints:
+    rows = np.flatnonzero(events.calls.name.where(_KERNEL_LAUNCH.search))
+    return rows[np.argsort(events.calls.start_us[rows], kind="stable")]
+
+
+def _count(value: object) -> float:
+    return float(value) if isinstance(value, int | float) and value >= 0 else nan
+
+
+def _is_device_fill(name: str) -> bool:
+    return name.startswith("Memset") and "Device" in name
+
+
+def _details(undecoded: Iterable[Raw]) -> dict[str, Floats]:
+    decode = msgspec.json.Decoder(_Details, strict=False).decode
+    table = array("d")
+    for args in undecoded:
+        try:
+            found = decode(args)
+        except msgspec.ValidationError:
+            found = _Details((optional(args, _Correlation) or _Correlation()).correlation)
+        stream = None if isinstance(found.stream, str) else found.stream
+        sizes = (prod(found.grid) if found.grid else None, prod(found.block) if found.block else None)
+        row = (found.correlation, found.device, stream, *sizes, found.shared, found.registers, found.occupancy)
+        table.extend([nan if value is None or value < 0 else value for value in (*row, found.bytes)])
+    return dict(zip(_FIELDS, np.asarray(table).reshape(-1, len(_FIELDS)).T, strict=True))
+
+
+def _matching(wanted: Floats, known: Floats) -> Ints:
+    """The row of `known` that holds each wanted value, or -1."""
+    order = np.argsort(known, kind="stable")
+    rows = np.append(order, -1)[np.searchsorted(known[order], wanted)]
+    return np.where(np.append(known, nan)[rows] == wanted, rows, -1)
+
+
+def _launched_by(events: Events, nesting: Nesting, call: Ints) -> tuple[Ints, Floats]:
+    """The operator and the time of each call. A kernel's "External id" would mislead in traces of 2022 and 2023."""
+    start, end = events.calls.interval_ns(events.origin_us)
+    operator = nesting.innermost(events.calls.thread, start, end)
+    return np.append(operator, -1)[call], np.append(start, nan)[call]
+
+
+def _geometry(own: dict[str, Floats], of_call: Columns, in_threads: Mask, is_copy: Mask) -> dict[str, Floats]:
+    """ROCm may give these on the launch call alone."""
+    grid, block, shared = (np.where(np.isnan(own[name]), of_call[name], own[name]) for name in _FIELDS[3:6])
+    grid, block = (np.where((each > 0) & ~is_copy, each, nan) for each in (grid, block))
+    columns = {
+        "grid_size": np.where(in_threads, grid, grid * block),
+        "blocks": np.where(in_threads, np.ceil(grid / block), grid),
+        "block_size": block,
+        "shared_bytes": shared,
+        "registers": own["registers"].copy(),
+        OCCUPANCY: np.where(own["occupancy"] > 0, own["occupancy"], nan),
+    }
+    return {name: values for name, values in columns.items() if not np.isnan(values).all()}
+
+
+def _numerals(values: Floats) -> Labels:
+    distinct, codes = np.unique(np.nan_to_num(values, nan=-1), return_inverse=True)
+    return Labels(codes, tuple("" if value < 0 else f"{value:.0f}" for value in distinct))
+
+
+def _unlinked(events: Events, launches: Launches, operator: Ints, call: Ints) -> list[str]:
+    is_kernel = np.ones(len(launches), bool)
+    is_kernel[events.copies] = False
+    unlinked = is_kernel & (operator < 0)
+    if not unlinked.any():
+        return []
+    total = np.nansum(launches.duration_ns[is_kernel])
+    share = f" ({np.nansum(launches.duration_ns[unlinked]) / total:.1%} of kernel time)" if total else ""
+    text = f"No operator is known for {unlinked.sum():,} of {counted(is_kernel.sum(), 'kernel launch')}{share}"
+    if not len(events.operators):
+        return [f"{text}: the trace has no CPU activity. Profile with activities=[CPU, CUDA]."]
+    replayed = labels_at(events.calls.name, call).where(lambda name: "GraphLaunch" in name)
+    causes = {
+        "launched before recording began": call < 0,
+        "replayed from a graph": replayed,
+        "launched outside any operator": (call >= 0) & ~replayed,
+    }
+    numbers = {cause: int((unlinked & rows).sum()) for cause, rows in causes.items()}
+    found = ", ".join(f"{number:,} {cause}" for cause, number in numbers.items() if number)
+    return [f"{text}: {found}. They stay in the totals."]

@@ -1,0 +1,92 @@
+"""Gives launches their operator, call and shape, and puts each call's work on one of its launches."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from ...model import Columns, Labels, Launches
+from ...model.columns import Floats, Ints, Mask
+from .events import Spans, labels_at
+from .nesting import Nesting
+from .signatures import Signatures, has_formula, list_dtype_in
+
+# CUTLASS spells TF32 as a tensor-core GEMM on floats ("tensorop_s1688gemm"), and Tensile as "MX".
+_TF32 = re.compile(r"tf32|xf32|tensorop_s\d+(?:gemm|fprop|dgrad|wgrad)|^Cijk_.*_S_MX_", re.IGNORECASE)
+
+
+def with_operators(launches: Launches, operator: Ints, operators: Spans, nesting: Nesting) -> Launches:
+    """`operator` is each launch's innermost operator. A `work_bytes` column holds the traffic of copies."""
+    signatures = Signatures()
+    codes = _signature_codes(launches, operator, operators, nesting, signatures)
+    works = [signature.work for signature in signatures.distinct]
+    flops = np.array([work.flops for work in works], float)[codes]
+    moved = np.array([work.bytes for work in works], float)[codes]
+    pipe = Labels.of(work.pipe or "" for work in works).take(codes)
+    shape = Labels.of(signature.shape for signature in signatures.distinct).take(codes)
+
+    call = _calls(operator, nesting, ~np.isnan(flops) | ~np.isnan(moved), pipe.where(lambda name: "matrix" in name))
+    is_copy = launches.kind.where(lambda kind: kind == "copy")
+    leader = _leaders(call, launches.duration_ns, is_copy)
+    counted = np.where(leader & ~is_copy, call, -1)
+    work = labels_at(pipe, counted)
+    is_tf32 = work.where(lambda name: name == "matrix_fp32") & launches.kernel.where(_TF32.search)
+    work = labels_at(Labels.constant("matrix_tf32", 1), np.where(is_tf32, 0, -1)).otherwise(work)
+
+    copied = np.where(leader & is_copy, _sum_by_call(call, launches.columns["work_bytes"]), np.nan)
+    columns = {
+        "work_flops": np.where(np.isnan(copied), np.append(flops, np.nan)[counted], 0),
+        "work_bytes": np.where(is_copy, copied, np.append(moved, np.nan)[counted]),
+    }
+    return replace(
+        launches,
+        op=labels_at(operators.name, operator),
+        shape=labels_at(shape, operator).otherwise(labels_at(shape, call)),
+        call=call,
+        work=work,
+        columns=launches.columns | Columns(columns),
+    )
+
+
+def _signature_codes(
+    launches: Launches, operator: Ints, operators: Spans, nesting: Nesting, signatures: Signatures
+) -> Ints:
+    """Only operators that launched something, and those with a formula around them, are decoded."""
+    name, linked = operators.name, operator >= 0
+    launching = np.zeros(len(operators), bool)
+    launching[operator[linked]] = True
+    rows = np.flatnonzero(launching | (nesting.enclosing(launching) & name.where(has_formula)))
+    dtype = launches.kernel.map(lambda kernel: list_dtype_in(kernel) or "")
+    typed = np.flatnonzero(linked & dtype.where(bool))
+    list_dtypes = dict(zip(operator[typed].tolist(), dtype.take(typed).tolist(), strict=True))
+    codes = np.zeros(len(operators), np.int64)
+    codes[rows] = [
+        signatures.code(text, operators.args[row], list_dtypes.get(row))
+        for row, text in zip(rows.tolist(), name.take(rows).tolist(), strict=True)
+    ]
+    return codes
+
+
+def _calls(operator: Ints, nesting: Nesting, known: Mask, is_matrix: Mask) -> Ints:
+    """The operator whose work a launch does: its own, or one around it whose work nothing else counts."""
+    counts_itself = np.zeros(len(known), bool)
+    counts_itself[operator[operator >= 0]] = True
+    counts_itself &= known
+    outer = nesting.nearest(known, operator)
+    lends = np.zeros(len(known), bool)
+    lends[outer[outer >= 0]] = True
+    # A bias added inside a convolution is no part of the convolution's FLOPs, so it does not stand in the way.
+    taken = np.where(is_matrix, nesting.enclosing(lends & is_matrix), nesting.enclosing(lends))
+    return np.where(np.append(lends & (counts_itself | ~taken), False)[outer], outer, operator)
+
+
+def _leaders(call: Ints, duration_ns: Floats, is_copy: Mask) -> Mask:
+    """The longest launch of each call, a kernel before a copy. A launch without a call leads itself."""
+    order = np.lexsort((-np.nan_to_num(duration_ns), is_copy, call))
+    leader = call < 0
+    leader[order[np.diff(call[order], prepend=-1) != 0]] = True
+    return leader
+
+
+def _sum_by_call(call: Ints, values: Floats) -> Floats:
+    return np.where(call < 0, values, np.bincount(call + 1, values)[call + 1])
