@@ -101,7 +101,7 @@ class Events:
 def sort_events(undecoded: list[Raw]) -> Events:
     """Empties the list as it goes. Annotations and waits also lie on a device's rows, but are not work."""
     threads: dict[tuple[str, str], int] = {}
-    events = Events(*(Spans(threads) for _ in range(6)))
+    events = Events(Spans(threads), Spans(threads), Spans(threads), Spans(threads), Spans(threads), Spans(threads))
     copies = {"gpu_memcpy", "gpu_memset", "memcpy", "memset"}
     homes = {
         **dict.fromkeys(("kernel", *copies), events.activity),
