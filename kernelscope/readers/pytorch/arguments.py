@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from math import prod
 from typing import Any
 
+import msgspec
+
 from ...shapes import Tensor, canonical_dtype
 
 # "Int", "Bool" and "Double" are how traces of 2021 spell plain values; tensors' types are in lower case.
@@ -92,4 +94,7 @@ class Arguments:
 
 
 def _sizes(dims: object) -> tuple[int, ...] | None:
-    return tuple(dims) if isinstance(dims, list) and all(isinstance(size, int) for size in dims) else None
+    try:
+        return msgspec.convert(dims, tuple[int, ...], strict=False)  # other tools save 128 again as 128.0 or "128"
+    except msgspec.ValidationError:
+        return None
