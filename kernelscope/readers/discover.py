@@ -10,6 +10,7 @@ from ..errors import InputError, listed
 from ..model import Run
 from . import run_folder
 from .amd import rocprof, workload
+from .ascend import msprof_op, profile
 from .capture import Capture, Reader
 from .nvidia import ncu, nsys
 from .pytorch import trace
@@ -17,9 +18,9 @@ from .text import InputFile
 from .text.files import files_in
 
 # Richest first: a file that one reader accounts for is not offered to the next.
-READERS: tuple[Reader, ...] = (run_folder, workload, rocprof, ncu, nsys, trace)
+READERS: tuple[Reader, ...] = (run_folder, profile, msprof_op, workload, rocprof, ncu, nsys, trace)
 KNOWN_FORMATS = (
-    "kernelscope run folders, PyTorch profiler traces, Nsight Compute and Nsight Systems files, "
+    "kernelscope run folders, Ascend profiles, PyTorch profiler traces, Nsight Compute and Nsight Systems files, "
     "rocprof CSV and rocpd files, Omniperf or rocprofiler-compute workload folders"
 )
 

@@ -113,7 +113,7 @@ class Table:
             return Instants.parse([None], unit_ns).take(np.zeros(len(self), np.int64))
         if unit_ns == 1 and (whole := self._plain_integers(name)) is not None:
             return Instants.exact(whole)
-        if unit_ns == 1 and (fractional := self._plain_fractions(name)) is not None:
+        if (fractional := self._plain_fractions(name, unit_ns)) is not None:
             return fractional
         try:
             return Instants.parse(self._plain_numbers(name, True, self.style), unit_ns).take(self.text(name).codes)
@@ -166,17 +166,18 @@ class Table:
         except pa.ArrowInvalid:
             return None
 
-    def _plain_fractions(self, name: str) -> Instants | None:
+    def _plain_fractions(self, name: str, unit_ns: int) -> Instants | None:
         """Times such as 1248224501556303.25, without a Python call for each."""
         column = self._columns[name]
         if not pa.types.is_binary(column.type) or self.header.delimiter != ",":
             return None
-        parts = pc.extract_regex(column, r"^(?P<whole>\d{4,18})(?P<fraction>\.\d+)$")
+        parts = pc.extract_regex(column, r"^(?P<whole>\d{4,18})(?P<fraction>\.\d+)\s*$")
         if parts.null_count or not len(parts):
             return None
-        return Instants(
-            arrow.integers(pc.struct_field(parts, "whole")), arrow.floats(pc.struct_field(parts, "fraction"))
-        )
+        whole = arrow.integers(pc.struct_field(parts, "whole"))
+        if whole.max() >= (2**63 - 1) // unit_ns:
+            return None
+        return Instants(whole * unit_ns, np.round(arrow.floats(pc.struct_field(parts, "fraction")) * unit_ns, 9))
 
     def _plain_numbers(self, name: str, strict: bool, style: NumberStyle) -> list[str | None]:
         """Each distinct cell of a column in Python's spelling."""

@@ -1,0 +1,1 @@
+"""Huawei Ascend: torch_npu, msprof and `msprof op` captures."""

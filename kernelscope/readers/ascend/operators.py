@@ -1,0 +1,165 @@
+"""What each operator type must do. FLOPs come from logical shapes, and bytes from stored ones."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from math import prod
+from typing import TypeAlias
+
+from ... import shapes
+from ...shapes import UNKNOWN, Tensor, Work
+from ...shapes.tensor import pipe_of, total_bytes
+from .tensors import Operand
+
+Operands: TypeAlias = Sequence[Operand]
+Model: TypeAlias = Callable[[Operands, Operands], Work]
+_WIDEST_BLOCK = 64  # a blocked layout pads a dimension by less than this
+
+
+def model_of(op: str) -> Model | None:
+    """`MatMulV3` and `ReduceSumD` are versions of `MatMul` and `ReduceSum`."""
+    name = op.lower()
+    return _MODELS.get(name) or _MODELS.get(re.sub(r"(v\d)?d?$", "", name, count=1))
+
+
+def _bytes(*groups: Operands) -> float | None:
+    return total_bytes(*(each.stored for group in groups for each in group))
+
+
+def _streamed(inputs: Operands, outputs: Operands, work: Work = UNKNOWN) -> Work:
+    """Every input is read once, and every output written once."""
+    return replace(work, bytes=_bytes(inputs, outputs) if outputs else None)
+
+
+def _matmul(inputs: Operands, outputs: Operands) -> Work:
+    """Either side may be transposed, and the file does not say, so the output gives M and N."""
+    if len(inputs) < 2 or not outputs:
+        return UNKNOWN
+    a, b, out = (each.logical.known_dims or () for each in (*inputs[:2], outputs[0]))
+    if min(len(a), len(b), len(out)) < 2:
+        return UNKNOWN
+    is_padded = any(each.layout.startswith("FRACTAL_NZ") for each in (*inputs[:2], outputs[0]))
+    fits = [
+        (abs(m - out[-2]), abs(n - out[-1]), abs(k - other_k), min(m, out[-2]), min(n, out[-1]), min(k, other_k))
+        for m, k in (a[-2:], a[:-3:-1])
+        for other_k, n in (b[-2:], b[:-3:-1])
+    ]
+    *gaps, m, n, k = min(fits, key=lambda fit: sum(fit[:3]))
+    if max(gaps) >= (_WIDEST_BLOCK if is_padded else 1):
+        return UNKNOWN
+    dtype = inputs[0].stored.dtype
+    return _streamed(inputs, outputs, shapes.matmul(Tensor((*out[:-2], m, k), dtype), Tensor((k, n), dtype)))
+
+
+def _convolution(weight_at: int, swept_at: int, inputs: Operands, outputs: Operands) -> Work:
+    """Every weight, padding included, meets every position of the output or of its gradient."""
+    if len(inputs) <= max(weight_at, swept_at) or not outputs:
+        return UNKNOWN
+    both = [*inputs, outputs[0]]
+    weights, swept = both[weight_at].stored, both[swept_at]
+    dims = swept.logical.known_dims or ()
+    if len(dims) != 4 or swept.layout not in ("NC1HWC0", "NCHW", "NHWC") or not weights.elements:
+        return UNKNOWN
+    positions = dims[0] * prod(dims[1:3] if swept.layout == "NHWC" else dims[2:])
+    product = shapes.matmul(Tensor((positions, 1), swept.stored.dtype), Tensor((1, weights.elements), weights.dtype))
+    return _streamed(inputs, outputs, product)
+
+
+def _attention(inputs: Operands, outputs: Operands) -> Work:
+    """The file does not say how much a mask skips, so only unmasked calls get FLOPs."""
+    given = [each.logical for each in inputs if each.stored.dims != ()]
+    statistics = outputs[0].logical.known_dims or () if outputs else ()  # [batch, heads, queries, 8]
+    q, k, v = (each.known_dims or () for each in given) if len(given) == 3 else ((), (), ())
+    if len(statistics) != 4 or not all(statistics) or not len(q) == len(k) >= 3 or k != v:
+        return _streamed(inputs, outputs)
+    batch, heads, queries, _ = statistics
+    layouts = {(batch, queries): 1, (queries, batch): 0, (batch, heads, queries): 2, (batch, queries, heads): 1}
+    if q[:-1] not in layouts or (len(q) == 4 and heads == queries):
+        return _streamed(inputs, outputs)
+    width, dtype = q[-1] // heads if len(q) == 3 else q[-1], given[0].dtype
+    keys = Tensor((batch, heads, prod(k[:2]) // batch if len(q) == 3 else k[layouts[q[:-1]]], width), dtype)
+    return _streamed(inputs, outputs, shapes.attention(Tensor((batch, heads, queries, width), dtype), keys, keys))
+
+
+def _elementwise(flops: float | None, inputs: Operands, outputs: Operands) -> Work:
+    """A comparison writes booleans, but works in the type of its inputs."""
+    if not outputs:
+        return UNKNOWN
+    out = outputs[0].logical
+    dtype = inputs[0].stored.dtype if out.dtype == "bool" else out.dtype
+    return _streamed(inputs, outputs, shapes.elementwise([Tensor(out.dims, dtype)], flops_per_element=flops))
+
+
+def _over_input(model: Callable[[Tensor], Work], inputs: Operands, outputs: Operands) -> Work:
+    return _streamed(inputs, outputs, model(inputs[0].logical))
+
+
+def _normalization(centered: bool, inputs: Operands, outputs: Operands) -> Work:
+    weight, bias, *_ = (*(each.logical for each in inputs[1:]), None, None)
+    return _streamed(inputs, outputs, shapes.normalization(inputs[0].logical, weight, bias, centered=centered))
+
+
+def _copy(inputs: Operands, outputs: Operands) -> Work:
+    return _streamed(inputs, outputs, Work(0, None, None))
+
+
+def _fill(inputs: Operands, outputs: Operands) -> Work:
+    return shapes.fill(outputs[0].stored) if outputs else UNKNOWN
+
+
+def _gather(inputs: Operands, outputs: Operands) -> Work:
+    """Only what is chosen is read, and never more than the source."""
+    if not outputs or inputs[0].stored.elements is None:
+        return UNKNOWN
+    read = min(outputs[0], inputs[0], key=lambda each: each.stored.elements or 0)
+    return Work(0, _bytes([read], inputs[1:], outputs), None)
+
+
+def _scatter(accumulate: bool, inputs: Operands, outputs: Operands) -> Work:
+    """The inputs are the target, the indices and the updates."""
+    return shapes.scatter(inputs[2].stored, inputs[1].stored, accumulate=accumulate) if len(inputs) > 2 else UNKNOWN
+
+
+def _index_put(inputs: Operands, outputs: Operands) -> Work:
+    """Whether it adds to the target is not in the file. A scalar value says nothing of how much is written."""
+    return Work(None, _bytes(inputs[1:], inputs[1:2]), None) if len(inputs) > 2 and inputs[1].stored.dims else UNKNOWN
+
+
+def _adam(inputs: Operands, outputs: Operands) -> Work:
+    """The weights and both moments are written in place, and may not be listed as outputs."""
+    return Work(None, _bytes(inputs, inputs[:3]), pipe_of("vector", inputs[0].stored.dtype))
+
+
+_FAMILIES: dict[str, Model] = {
+    "MatMul BatchMatMul Gemm QuantBatchMatmul WeightQuantBatchMatmul": _matmul,
+    "Conv2D": partial(_convolution, 1, -1),
+    "Conv2DBackpropInput": partial(_convolution, 1, 2),
+    "Conv2DBackpropFilter": partial(_convolution, -1, 2),
+    "FlashAttentionScore": _attention,
+    "Abs Add Adds Sub Mul Muls Div RealDiv FloorDiv FloorMod Neg Reciprocal Square Sqrt Rsqrt Pow Pows Exp Log Sin Cos "
+    "Tanh Erf Floor Ceil Round Sign Maximum Minimum Relu ReluGrad Equal NotEqual Greater GreaterEqual Less LessEqual "
+    "LogicalAnd LogicalOr LogicalNot Select MaskedFill IsFinite": partial(_elementwise, 1),
+    "Axpy ClipByValue LeakyRelu DropOutDoMask": partial(_elementwise, 2),
+    "Addcmul Addcdiv Lerp Sigmoid SigmoidGrad TanhGrad RotaryMul RotaryPositionEmbedding": partial(_elementwise, 3),
+    "Swish Silu": partial(_elementwise, 4),
+    "Gelu FastGelu SwiGlu": partial(_elementwise, 5),
+    "ReduceSum ReduceMean ReduceMax ReduceMin ReduceProd ReduceAll ReduceAny ArgMax ArgMin ArgMaxWithValue "
+    "ArgMinWithValue Cumsum": partial(_over_input, shapes.reduction),
+    "LpNorm LpNormReduce": partial(_over_input, partial(shapes.reduction, flops_per_element=2)),
+    "Softmax LogSoftmax ScaledMaskedSoftmax": partial(_over_input, shapes.softmax),
+    "LayerNorm GroupNorm BatchNorm": partial(_normalization, True),
+    "RmsNorm": partial(_normalization, False),
+    "Cast TensorMove Identity Transpose TransData Concat Pack Split SplitV Unpack Tile BroadcastTo Pad": _copy,
+    "Fill Fills ZerosLike OnesLike Range": _fill,
+    "Gather GatherElements GatherNd Embedding Index Slice StridedSlice AsStrided": _gather,
+    "ScatterUpdate ScatterNdUpdate ScatterElements": partial(_scatter, False),
+    "ScatterAdd ScatterNdAdd InplaceIndexAdd": partial(_scatter, True),
+    "IndexPut": _index_put,
+    "ApplyAdamW": _adam,
+    # Their traffic follows from their shapes; their arithmetic does not.
+    "FlashAttentionScoreGrad GeluGrad FastGeluGrad SwiGluGrad SoftmaxGrad LogSoftmaxGrad RmsNormGrad LayerNormGrad "
+    "AddRmsNorm AddLayerNorm RotaryPositionEmbeddingGrad MaxPool MaxPoolWithArgmax MaxPoolGradWithArgmax AvgPool "
+    "AdaptiveAvgPool3d ForeachAddList ForeachMulScalar Tril Triu Sort TopK": _streamed,
+}
+_MODELS = {name.lower(): model for names, model in _FAMILIES.items() for name in names.split()}

@@ -1,0 +1,45 @@
+"""The shape and work of each task, worked out once for each distinct signature."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...model import Columns, Labels
+from ...shapes import UNKNOWN, Work, describe
+from .operators import model_of
+from .tensors import operands
+
+SIGNATURE = ("in_shapes", "in_types", "in_formats", "out_shapes", "out_types", "out_formats", "hf32")
+_MOST_OPERATIONS = 1e30
+
+
+def work_of(op: Labels, signature: Sequence[Labels]) -> tuple[Labels, Labels, Columns]:
+    """The `shape` and `work` labels, and the columns work_flops and work_bytes."""
+    group = op.codes
+    for part in signature:
+        if len(part.names) > 1:
+            group = np.unique(group * len(part.names) + part.codes, return_inverse=True)[1]
+    _, firsts, group = np.unique(group, return_index=True, return_inverse=True)
+    found = [_one(op[row], [part[row] for part in signature]) for row in firsts]
+    amounts = {
+        "work_flops": np.array([work.flops for _, work in found], np.float64)[group],
+        "work_bytes": np.array([work.bytes for _, work in found], np.float64)[group],
+    }
+    return (
+        Labels.of(shape for shape, _ in found).take(group),
+        Labels.of(work.pipe or "" for _, work in found).take(group),
+        Columns({name: values for name, values in amounts.items() if not np.isnan(values).all()}),
+    )
+
+
+def _one(op: str, cells: Sequence[str]) -> tuple[str, Work]:
+    inputs, outputs = operands(*cells[:3]), operands(*cells[3:6])
+    model = model_of(op)
+    is_sized = all((each.stored.elements or 0) < _MOST_OPERATIONS for each in (*inputs, *outputs))
+    work = model(inputs, outputs) if model and inputs and is_sized else UNKNOWN
+    if work.pipe == "matrix_fp32" and cells[6].upper() == "YES":
+        work = Work(work.flops, work.bytes, "matrix_tf32")
+    shown = [each.logical for each in inputs]
+    while len(shown) > 1 and shown[-1].dims == ():  # mostly optional inputs that were not given
+        shown.pop()
+    return describe(shown), work
