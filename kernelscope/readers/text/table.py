@@ -177,7 +177,8 @@ class Table:
         whole = arrow.integers(pc.struct_field(parts, "whole"))
         if whole.max() >= (2**63 - 1) // unit_ns:
             return None
-        return Instants(whole * unit_ns, np.round(arrow.floats(pc.struct_field(parts, "fraction")) * unit_ns, 9))
+        fraction, carried = np.modf(np.round(arrow.floats(pc.struct_field(parts, "fraction")) * unit_ns, 9))
+        return Instants(whole * unit_ns + carried.astype(np.int64), fraction)
 
     def _plain_numbers(self, name: str, strict: bool, style: NumberStyle) -> list[str | None]:
         """Each distinct cell of a column in Python's spelling."""
