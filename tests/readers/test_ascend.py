@@ -206,3 +206,8 @@ def test_msprof_op_with_several_kernels(tmp_path):
     names = ("aiv_time", "aiv_time[1]", "aiv_GM_to_UB_datas")
     assert [run.launches.columns[name][1] for name in names] == [3000, 4000, 4096]
     assert "throttled" in run.warnings[0]
+
+
+def test_a_spreadsheets_total_row_is_no_launch(tmp_path):
+    total = dict.fromkeys(task(), "") | {"Stream ID": "Total", "Duration(us)": 20}
+    assert only(write(tmp_path / "a.csv", task(), task(), total)).launches.duration_ns.sum() == 20_000

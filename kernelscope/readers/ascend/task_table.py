@@ -42,7 +42,7 @@ def task_header(file: InputFile) -> Header | None:
 
 
 def read_tasks(slices: Sequence[Header]) -> Tasks:
-    tables = [read_table(header, numeric=_is_numeric) for header in slices]
+    tables = [_without_totals(read_table(header, numeric=_is_numeric)) for header in slices]
     texts = {name: Labels.concatenate([table.text(*names) for table in tables]) for name, names in _TEXTS.items()}
     ids = {name: Labels.concatenate([table.ids(*names) for table in tables]) for name, names in _IDS.items()}
     starts = [table.instants(*START, unit_ns=1000) for table in tables]
@@ -63,7 +63,7 @@ def read_tasks(slices: Sequence[Header]) -> Tasks:
 def read_summary(header: Header) -> Tasks:
     """One row for all the tasks of an operator type on a core type."""
     table = read_table(header)
-    table = table.keep(table.numbers("Count") > 0)
+    table = table.keep((table.numbers("Count") > 0) & table.text("Core Type").where(bool))
     op = table.text("OP Type")
     times = {"min_ns": _joined([table], ["Min Time(us)"], 1e3), "max_ns": _joined([table], ["Max Time(us)"], 1e3)}
     caveat = "op_statistic has only totals by operator type, without communication. For shapes and counters, "
@@ -74,6 +74,12 @@ def read_summary(header: Header) -> Tasks:
         Columns({"count": table.numbers("Count"), **times}),
         warnings=(*table.warnings, f"{caveat}open kernel_details.csv or op_summary."),
     )
+
+
+def _without_totals(table: Table) -> Table:
+    """A row that someone added in a spreadsheet has no core type, and either no name or "Total"."""
+    is_named = table.text(*_TEXTS["name"]).where(lambda name: name.lower() not in ("", "total", "sum"))
+    return table.keep(is_named | table.text(*_TEXTS["core"]).where(bool))
 
 
 def _is_numeric(label: str) -> bool:
