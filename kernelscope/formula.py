@@ -113,6 +113,11 @@ def parse(source: str | float) -> Formula:
     return Formula(text, tuple(names), root)
 
 
+def naming(name: str) -> Formula:
+    """The formula that is just this name, which need not be one that could be parsed."""
+    return Formula(name, (name,), lambda lookup: lookup(name))
+
+
 def _compile(node: ast.expr, names: dict[str, None]) -> _Step:
     def parts(*children: ast.expr) -> list[_Step]:
         return [_compile(child, names) for child in children]

@@ -54,6 +54,7 @@ class Kernel(Struct, kw_only=True):
     median_ns: float | None = None
     min_ns: float | None = None
     max_ns: float | None = None
+    stddev_ns: float | None = None
     flops: float | None = None
     dram_bytes: float | None = None
     flops_per_s: float | None = None

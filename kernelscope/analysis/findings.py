@@ -35,6 +35,8 @@ class KernelScope:
 
     def _resolve(self, name: str) -> Value:
         scope = self._scope
+        if name == "is_case":
+            return float(bool(scope.subject.run.cases))
         if name in KERNEL_NAMES:
             return np.array([_figure(kernel, name) for kernel in self._kernels], np.float64)
         if metric := scope.subject.catalog.metrics.get(name):

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from ..formula import numbers
 from ..metrics.scope import Scope
 from ..metrics.series import Groups
 from ..model import Case, Floats, Ints, Labels, Params
-from ..names import readable, short_names
+from ..names import short_names
 from ..result import GroupBy, Kernel, known, whole
 
 _UNNAMED = "(unnamed)"
@@ -96,11 +95,18 @@ def _add_times(kernels: list[Kernel], scope: Scope, groups: Groups, by: GroupBy)
     low, median, high = _order_statistics(samples, each_ns)
     if (counts > 1).any():
         low, median, high = _with_summaries(scope, groups, (low, median, high))
+    mean_ns = samples.ratio(sample_ns, counts)
+    # Summary rows have no samples to spread.
+    squares = samples.total(
+        np.where(samples.any(counts > 1)[samples.index], np.nan, (each_ns - mean_ns[samples.index]) ** 2)
+    )
+    sampled = samples.total(np.where(np.isnan(each_ns), 0.0, 1.0))
     whole_ns = np.nansum(total_ns)
     columns = {
         "total_ns": total_ns,
         "share": 100 * total_ns / whole_ns if whole_ns else total_ns * np.nan,
-        "mean_ns": samples.ratio(sample_ns, counts),
+        "mean_ns": mean_ns,
+        "stddev_ns": np.sqrt(squares / np.where(sampled > 1, sampled - 1, np.nan)),
         "median_ns": median,
         "min_ns": low,
         "max_ns": high,
@@ -152,20 +158,11 @@ def _with_summaries(scope: Scope, groups: Groups, sampled: Sequence[Floats]) -> 
 
 
 def _add_kinds(kernels: list[Kernel], scope: Scope, groups: Groups) -> None:
-    ops, kinds = (_commonest(labels, scope, groups) for labels in (scope.labels("op"), kinds_of(scope)))
+    ops, kinds = (
+        _commonest(labels, scope, groups) for labels in (scope.labels("op"), scope.subject.kinds.take(scope.rows))
+    )
     for kernel, op, kind in zip(kernels, ops, kinds, strict=True):
         kernel.op, kernel.kind = op or None, kind or "compute"
-
-
-def kinds_of(scope: Scope) -> Labels:
-    """Each launch's kind: as the reader gave it, else by the kernel's name."""
-    patterns = [(kind, glob.lower()) for kind, globs in scope.subject.catalog.kinds.items() for glob in globs]
-
-    def kind_of(name: str) -> str:
-        text = readable(name).partition("<")[0][:200].lower()
-        return next((kind for kind, glob in patterns if fnmatchcase(text, glob)), "compute")
-
-    return scope.labels("kind").otherwise(scope.labels("kernel").map(kind_of))
 
 
 def _commonest(labels: Labels, scope: Scope, groups: Groups) -> list[str]:

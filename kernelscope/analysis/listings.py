@@ -22,6 +22,7 @@ class Listings:
         """A built-in listing or a side table of the run; None where there are no rows."""
         built_in: dict[str, Callable[[], Listing]] = {
             "kernels": self._top_kernels,
+            "spread": self._spread,
             "launches": self._launches,
             "device": self._device,
             "capture": self._capture,
@@ -38,6 +39,15 @@ class Listings:
             for k in self._kernels
         ]
         return Listing([*columns, Column("Share", "%")], rows)
+
+    def _spread(self) -> Listing:
+        times = (Column(name, "ns") for name in ("Min", "Median", "Max", "Std dev"))
+        rows: list[list[Cell]] = [
+            [k.rank, k.short_name, 100 * k.stddev_ns / k.mean_ns, k.count, k.min_ns, k.median_ns, k.max_ns, k.stddev_ns]
+            for k in self._kernels
+            if k.stddev_ns is not None and k.mean_ns
+        ]
+        return Listing([Column("#"), Column("Kernel"), Column("Variation", "%"), Column("Calls", ""), *times], rows)
 
     def _launches(self) -> Listing:
         launches = self._subject.run.launches

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..formula import Missing, numbers
 from ..metrics.catalog import Metric, Panel, Table
+from ..metrics.raw import RAW_PREFIX
 from ..metrics.scope import Scope
 from ..metrics.series import Groups, Normalization, Series, unit_of
 from ..result import MetricValue, PanelResult, TableResult, known
@@ -78,6 +79,9 @@ def evaluate_metric(metric: Metric, scope: Scope, normalization: Normalization) 
 
 def _add_statistics(result: MetricValue, series: Series) -> None:
     is_known = ~np.isnan(series.values)
+    if series.is_total:
+        result.value = result.mean = result.min = result.max = float(series.values[is_known].sum())
+        return
     values, launches = series.values[is_known], series.launches[is_known]
     low, high = float(values.min()), float(values.max())
     # Clipped, since rounding can carry the mean of equal values just past them.
@@ -101,6 +105,8 @@ def _peak(metric: Metric, scope: Scope, series: Series | Missing) -> float | Non
 def _raw_name(metric: Metric, scope: Scope) -> str | None:
     """The vendor's name, where the metric is one counter as it stands."""
     formula = metric.value or (None if metric.per else metric.count)
+    if metric.amount.text.startswith(RAW_PREFIX):
+        return metric.id
     catalog, columns = scope.subject.catalog, scope.subject.run.launches.columns
     if formula is None or formula.text not in (*formula.names, f"first({', '.join(formula.names)})"):
         return None

@@ -181,17 +181,18 @@ def _blind_spots(kernel: Kernel, evidence: Evidence, catalog: Catalog) -> Iterab
 
 
 def _find_bound(kernel: Kernel, evidence: Evidence, catalog: Catalog) -> None:
-    if kernel.limiter:
-        unobserved = [name for name, unit in catalog.units.items() if unit.essential and name not in kernel.busy]
-        if kernel.limiter.pct > catalog.thresholds["impossible_pct"]:
-            kernel.headroom_ns = None
-            kernel.note = f"{kernel.limiter.unit} is far over its limit: the counters or the chip's figures are wrong."
-        elif kernel.limiter.pct >= catalog.thresholds["saturated_pct"]:
-            kernel.bound = catalog.units[kernel.limiter.unit].kind
-        elif not unobserved:
-            kernel.bound = "latency"
-        elif kernel.total_ns is not None:
-            kernel.note = f"Nothing observed is saturated, but {' and '.join(unobserved)} went unobserved."
-    elif kernel.pct_of_roof is not None:
+    limiter = kernel.limiter
+    unobserved = [name for name, unit in catalog.units.items() if unit.essential and name not in kernel.busy]
+    if limiter and limiter.pct > catalog.thresholds["impossible_pct"]:
+        kernel.headroom_ns = None
+        kernel.note = f"{limiter.unit} is far over its limit: the counters or the chip's figures are wrong."
+    elif limiter and limiter.pct >= catalog.thresholds["saturated_pct"]:
+        kernel.bound = catalog.units[limiter.unit].kind
+    elif limiter and not unobserved:
+        kernel.bound = "latency"
+    elif kernel.pct_of_roof is not None and (kernel.basis != "counters" or not limiter):
         by_roof: Bound = "memory" if kernel.roof == "dram" else "compute"
         kernel.bound = "latency" if kernel.pct_of_roof < evidence.launch_share else by_roof
+        kernel.limiter = None  # the few units that were observed did not decide it
+    elif limiter and kernel.total_ns is not None:
+        kernel.note = f"Nothing observed is saturated, but {' and '.join(unobserved)} went unobserved."

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 import msgspec
 
@@ -14,8 +14,10 @@ from .catalog import PLACEHOLDER, Catalog, Metric, Panel, Rule, Table, Term
 from .files import expand, panel_files
 from .schema import ArchitectureSpec, Expression, FindingSpec, MetricSpec, PanelFile, PanelSpec
 
-_FORMULA_FIELDS = ("count", "per", "value", "weight", "peak")
+_FORMULA_FIELDS = ("count", "per", "value", "weight", "total", "peak")
 _TEXT_FIELDS = (*_FORMULA_FIELDS, "label", "unit", "about", "like")
+_RULE_FIELDS = ("when", "text", "advice", "evidence", "stake")
+_Spec = TypeVar("_Spec", MetricSpec, FindingSpec)
 _Files: TypeAlias = Sequence[tuple[Path, PanelFile]]
 _Definitions: TypeAlias = dict[str, tuple[MetricSpec, str]]
 
@@ -41,14 +43,17 @@ def _add_sections(catalog: Catalog, path: Path, content: PanelFile) -> None:
         catalog.counters.update(name for pattern in content.counters for name in expand(pattern))
     for section in ("terms", "operations", "traffic", "peaks"):
         getattr(catalog, section).update(_terms(getattr(content, section), f"{path}: {section}"))
+    catalog.other_spellings += content.aliases.items()
     catalog.stand_ins.update(content.stand_ins)
     catalog.units.update(content.units)
     catalog.thresholds.update(content.thresholds)
     catalog.labels.update(content.labels)
     for kind, patterns in content.kinds.items():
         catalog.kinds.setdefault(kind, []).extend(patterns)
-    for name, finding in content.findings.items():
-        catalog.rules[name] = _rule(name, finding, f"{path}: finding '{name}'")
+    for template, finding in content.findings.items():
+        for item in finding.each or [{}]:
+            name = _fill(template, item)
+            catalog.rules[name] = _rule(name, _filled(finding, _RULE_FIELDS, item), f"{path}: finding '{name}'")
 
 
 def _terms(section: Mapping[str, Expression], where: str) -> Iterator[tuple[str, Term]]:
@@ -85,7 +90,7 @@ def _lineage(arch: str | None, files: _Files) -> list[str]:
 
 
 def _apply_architectures(catalog: Catalog, files: _Files, lineage: Sequence[str]) -> None:
-    catalog.other_spellings = [pair for _, spec, _ in _architectures(files) for pair in spec.spelling.items()]
+    catalog.other_spellings += [pair for _, spec, _ in _architectures(files) for pair in spec.spelling.items()]
     for ancestor in lineage:
         for name, spec, where in _architectures(files):
             if name == ancestor:
@@ -105,10 +110,14 @@ def _entries(section: Mapping[str, MetricSpec | str]) -> Iterator[tuple[str, Met
             yield name, spec
             continue
         for item in spec.each:
-            texts = {field: getattr(spec, field) for field in _TEXT_FIELDS}
-            filled = {field: _fill(text, item) for field, text in texts.items() if isinstance(text, str)}
             only = str(item["only"]).split() if "only" in item else spec.only
-            yield _fill(name, item), msgspec.structs.replace(spec, each=[], only=only, **filled)
+            yield _fill(name, item), msgspec.structs.replace(_filled(spec, _TEXT_FIELDS, item), only=only)
+
+
+def _filled(spec: _Spec, fields: Sequence[str], item: Mapping[str, str | int]) -> _Spec:
+    texts = {field: getattr(spec, field) for field in fields}
+    filled = {field: _fill(text, item) for field, text in texts.items() if isinstance(text, str)}
+    return msgspec.structs.replace(spec, each=[], **filled)
 
 
 def _fill(template: str, item: Mapping[str, str | int]) -> str:
@@ -141,15 +150,15 @@ def _metric(name: str, definitions: _Definitions) -> Metric:
     spec, where = definitions[name]
     with located(where):
         fields = _inherited(spec, definitions, [name])
-        if ("count" in fields) == ("value" in fields):
-            raise ConfigError("needs either `count` (something that adds up) or `value`, and not both.")
+        if sum(field in fields for field in ("count", "value", "total")) != 1:
+            raise ConfigError("needs one of `count` (something that adds up), `value` and `total`, and only one.")
         for extra, partner in (("per", "count"), ("weight", "value")):
             if extra in fields and partner not in fields:
                 raise ConfigError(f"`{extra}` goes with `{partner}`.")
         formulas = {field: parse(fields[field]) for field in _FORMULA_FIELDS if field in fields}
     label, unit, about = (str(fields.get(field, "")) for field in ("label", "unit", "about"))
     better = next((each.better for each in _chain(spec, definitions, [name]) if each.better), "neither")
-    return Metric(name, label or name, unit, better, about, where, **formulas)  # type: ignore[arg-type]
+    return Metric(name, label or name, unit, better, about, where, akin=tuple(spec.akin), **formulas)  # type: ignore[arg-type]
 
 
 def _inherited(spec: MetricSpec, definitions: _Definitions, seen: list[str]) -> dict[str, Expression]:

@@ -28,13 +28,21 @@ class Metric:
     per: Formula | None = None
     value: Formula | None = None
     weight: Formula | None = None
+    total: Formula | None = None
     peak: Formula | None = None
+    akin: tuple[str, ...] = ()
     number: str | None = None  # its place, such as "17.1.2"
     table: str = ""
 
     @property
     def formulas(self) -> list[Formula]:
-        return [formula for formula in (self.count, self.per, self.value, self.weight, self.peak) if formula]
+        return list(filter(None, (self.amount, self.per, self.weight, self.peak)))
+
+    @property
+    def amount(self) -> Formula:
+        formula = self.count or self.value or self.total
+        assert formula is not None
+        return formula
 
     @property
     def is_normalized(self) -> bool:
@@ -91,6 +99,7 @@ class Catalog:
     kinds: dict[str, list[str]] = field(default_factory=dict)
     labels: dict[str, str] = field(default_factory=dict)
     metrics: dict[str, Metric] = field(default_factory=dict)
+    raw: dict[str, Metric] = field(default_factory=dict)  # one for each counter of the run
     panels: list[Panel] = field(default_factory=list)
     rules: dict[str, Rule] = field(default_factory=dict)
     spelling: dict[str, str] = field(default_factory=dict)
@@ -105,8 +114,18 @@ class Catalog:
 
     def spellings(self, counter: str) -> Iterator[str]:
         """Every name to look for, since a capture may not say which architecture it is from."""
-        yield from (self.spelled(counter), counter)
-        yield from (counter.replace(ours, theirs) for ours, theirs in self.other_spellings if ours in counter)
+        names = [self.spelled(counter), counter]
+        for ours, theirs in self.other_spellings:
+            names += [name.replace(ours, theirs) for name in names if ours in name]
+        return iter(dict.fromkeys(names))
+
+    def names_in_use(self) -> set[str]:
+        terms = (term for each in (self.terms, self.operations, self.traffic, self.peaks) for term in each.values())
+        formulas = [*(term.formula for term in terms), *(each for m in self.metrics.values() for each in m.formulas)]
+        return {name for formula in formulas for name in formula.names}
+
+    def metric(self, name: str) -> Metric | None:
+        return self.metrics.get(name) or self.raw.get(name)
 
     def hardware_lacks(self, counter: str) -> bool:
         return any(fnmatchcase(counter, pattern) for pattern in self.lacks)
@@ -119,7 +138,7 @@ class Catalog:
 
     def choose(self, blocks: Sequence[str]) -> list[Panel]:
         """The panels, cut down to what `blocks` name: panels, tables or metrics, by number or id."""
-        named = [self.metrics[block] for block in blocks if block in self.metrics]
+        named = list(filter(None, map(self.metric, blocks)))
         wanted = {*blocks, *(metric.number for metric in named)}
         chosen = []
         for panel in self.panels:
@@ -133,7 +152,7 @@ class Catalog:
         return chosen
 
     def unknown_block(self, block: str) -> SelectionError:
-        hint = suggestion(block, [*self.metrics, *(panel.id for panel in self.panels)])
+        hint = suggestion(block, [*self.metrics, *self.raw, *(panel.id for panel in self.panels)])
         panels = listed((f"{panel.number} ({panel.title})" for panel in self.panels), 30)
         return SelectionError(f"'{block}' is no panel, table or metric here.{hint or f' The panels are {panels}.'}")
 

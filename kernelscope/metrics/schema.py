@@ -15,11 +15,13 @@ class MetricSpec(Strict):
     per: Expression | None = None
     value: Expression | None = None  # does not add up: a rate or a setting, averaged by `weight`
     weight: Expression | None = None
+    total: Expression | None = None  # summed over the selection, whatever -n says
     peak: Expression | None = None
     unit: str | None = None
     better: Direction | None = None
     about: str | None = None
     like: str | None = None  # a metric whose fields stand in for those left out here
+    akin: list[str] = []  # the nearest metrics on other vendors, where none has the same id
     only: list[str] = []  # architectures
     each: list[dict[str, str | int]] = []  # one metric an item, with `{key}` replaced in the id and every field
 
@@ -59,6 +61,7 @@ class FindingSpec(Strict):
     advice: str
     evidence: str | None = None  # the metric to look at; by default the first in `text`
     stake: Expression = 1.0  # the share of the kernel's time, 0 to 1, that mending it could win at most
+    each: list[dict[str, str | int]] = []  # one rule an item, as for metrics
 
 
 class ArchitectureSpec(Strict):
@@ -73,6 +76,7 @@ class PanelFile(Strict):
 
     vendor: str | None = None
     counters: list[str] = []  # `{A,B}` lists alternatives; globs are allowed
+    aliases: dict[str, str] = {}  # a part of a counter's name, and how some tools write it
     terms: dict[str, Expression] = {}
     operations: dict[str, Expression] = {}  # of a launch, by pipe and precision
     traffic: dict[str, Expression] = {}  # bytes of a launch, by memory level

@@ -12,8 +12,10 @@ from ..formula import Missing, Value
 from ..model import Floats, Ints, Labels
 from .catalog import Metric
 from .quantities import Quantities
+from .raw import RAW_PREFIX
 from .series import Normalization, Series, series_of
 from .subject import Subject
+from .timeline import TIMELINE_NAMES
 from .vocabulary import QUANTITY_NAMES
 
 _DIVISORS = ("waves", "cycles")
@@ -65,6 +67,8 @@ class Scope:
 
     def _resolve(self, name: str) -> Value:
         catalog, chip = self.subject.catalog, self.subject.chip
+        if name.startswith(RAW_PREFIX):
+            return self._counter(name.removeprefix(RAW_PREFIX))
         if name in catalog.terms:
             return catalog.terms[name].formula.evaluate(self)
         if name == "launches":
@@ -73,6 +77,9 @@ class Scope:
             if np.isnan(self.duration_ns).all():
                 return Missing.because("the capture has no durations")
             return self.duration_ns if name == "duration_ns" else self.duration_ns / 1e9
+        if name in TIMELINE_NAMES:
+            values = self.subject.timeline[name][self.rows]
+            return Missing.because("the capture has no start times") if np.isnan(values).all() else values
         if name in QUANTITY_NAMES or name == "work_seconds":
             return self.quantities.named(name)
         if name in chip.figures:

@@ -62,13 +62,14 @@ class Series:
     values: Floats
     weights: Floats
     launches: Floats
+    is_total: bool = False
 
     def by_group(self, groups: Groups) -> Floats:
-        return groups.mean(self.values, self.weights, self.launches)
+        return groups.total(self.values) if self.is_total else groups.mean(self.values, self.weights, self.launches)
 
 
 def unit_of(metric: Metric, normalization: Normalization) -> str:
-    return f"{metric.unit}/{NORMALIZATIONS[normalization][1]}" if metric.is_normalized else metric.unit
+    return f"{metric.unit or 'count'}/{NORMALIZATIONS[normalization][1]}" if metric.is_normalized else metric.unit
 
 
 def divisor_of(metric: Metric, normalization: Normalization) -> Formula:
@@ -82,9 +83,7 @@ def series_of(
     metric: Metric, lookup: Callable[[str], Value], launches: Floats, normalization: Normalization = "per_kernel"
 ) -> Series | Missing:
     divisor = divisor_of(metric, normalization)
-    formula = metric.count or metric.value
-    assert formula is not None
-    amount, weight = formula.evaluate(lookup), divisor.evaluate(lookup)
+    amount, weight = metric.amount.evaluate(lookup), divisor.evaluate(lookup)
     if missing := Missing.among([amount, weight] if metric.count else [amount]):
         return missing
     values = np.broadcast_to(numbers(amount), launches.shape)
@@ -97,4 +96,4 @@ def series_of(
             return Missing.because(f"its divisor, {divisor.text}, is zero")
         scale = 100.0 if metric.per and metric.unit == "%" else 1.0
         values = scale * values / np.where(usable, weights, np.nan)
-    return Series(values, weights, launches)
+    return Series(values, weights, launches, is_total=metric.total is not None)

@@ -1,6 +1,8 @@
 """A run together with all that its analysis needs: the chip, its roofs and the panels."""
 
+import re
 from dataclasses import dataclass
+from fnmatch import translate
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
@@ -8,9 +10,12 @@ from typing import Literal
 import numpy as np
 
 from ..chips import identify
-from ..model import Floats, Run
+from ..model import Floats, Labels, Run
+from ..names import readable
 from .assemble import assemble
 from .check import check
+from .raw import add_raw_counters
+from .timeline import timeline
 
 
 @dataclass(frozen=True)
@@ -28,6 +33,27 @@ class Subject:
         self.roofs = self.chip.roofs(settings.roofs)
         self.catalog = assemble(self.chip.vendor, self.chip.arch, settings.config_dirs)
         check(self.catalog, {*run.launches.columns, *self.chip.figures})
+        add_raw_counters(self.catalog, run)
+
+    @cached_property
+    def kinds(self) -> Labels:
+        """Each launch's kind: as the reader gave it, else by the kernel's name."""
+        patterns = {
+            kind: re.compile("|".join(map(translate, globs)), re.I) for kind, globs in self.catalog.kinds.items()
+        }
+
+        def kind_of(name: str) -> str:
+            text = readable(name).partition("<")[0][:200]
+            return next((kind for kind, pattern in patterns.items() if pattern.match(text)), "compute")
+
+        launches = self.run.launches
+        return (
+            launches.kind if launches.kind.where(bool).all() else launches.kind.otherwise(launches.kernel.map(kind_of))
+        )
+
+    @cached_property
+    def timeline(self) -> dict[str, Floats]:
+        return timeline(self.run.launches, *(self.kinds.where(kind.__eq__) for kind in ("compute", "communication")))
 
     @cached_property
     def call_ns(self) -> Floats:

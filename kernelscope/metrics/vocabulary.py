@@ -1,6 +1,7 @@
 """The names that formulas may use beside counters, terms, metrics and a chip's figures."""
 
 from ..chips import LEVELS
+from .timeline import TIMELINE_NAMES
 
 PIPES = ("vector", "matrix")
 PRECISIONS = ("fp64", "fp32", "tf32", "fp16", "bf16", "fp8", "fp6", "fp4", "int64", "int32", "int16", "int8", "int4")
@@ -11,6 +12,7 @@ LAUNCH_NAMES = {
     "seconds": "How long the launch ran, in seconds.",
     "launches": "How many launches the row stands for: 1, unless the source gives only a summary.",
     "work_seconds": "The time that the launch's work took: its whole call's, where the work comes from shapes.",
+    **TIMELINE_NAMES,
 }
 QUANTITY_NAMES = {
     "flops": "Floating-point operations on all pipes.",
@@ -33,6 +35,7 @@ KERNEL_NAMES = {
     "is_latency_bound": "",
     "is_communication": "",
     "is_copy": "",
+    "is_case": "",
 }
 
 

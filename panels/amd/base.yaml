@@ -1,5 +1,10 @@
 # Terms and quantities for gfx942. architectures.yaml holds what differs elsewhere.
 
+aliases:
+  _sum: ""  # rocprofv3 adds up a counter's instances under its plain name
+  FETCH_SIZE: FetchSize
+  WRITE_SIZE: WriteSize
+
 terms:
   waves: SQ_WAVES
   cycles: GRBM_GUI_ACTIVE / xcds  # the counter is summed over XCDs

@@ -62,7 +62,7 @@ def test_a_table_over_instances(with_file):
         ("{count: twise}", "Did you mean 'twice'?"),
         ("{count: 1, lable: x}", "unknown key 'lable'. Did you mean 'label'?"),
         ("{count: 1, better: hihger}", "Did you mean 'higher'?"),
-        ("{count: 1, value: 1}", "not both"),
+        ("{count: 1, value: 1}", "only one"),
         ("{value: 1, per: 2}", "`per` goes with `count`"),
         ("{count: '1 +'}", "is not a formula"),
         ("{count: 'open(1)'}", "refused"),

@@ -1,0 +1,57 @@
+"""Every real capture opens in the terminal, the dashboard and the report, and they agree."""
+
+import pytest
+from playwright.sync_api import expect
+
+from kernelscope.dashboard.web.library import Library
+from kernelscope.dashboard.web.query import Query
+from kernelscope.dashboard.web.site import Site
+from kernelscope.metrics.subject import Settings
+from kernelscope.units import Notation
+
+from ..support import CORPUS, corpus_items
+
+ITEMS = [
+    item
+    for item in corpus_items("amd/*", "nvidia/*/*", "ascend/*", "ascend/no-licence/*", "torch/*")
+    if not (CORPUS / item).is_file() and item != "ascend/no-licence"
+]
+ONE_OF_EACH_KIND = [
+    "amd/rocpd-trace-gemm-gfx942",
+    "nvidia/csv/b200_raw_wide",
+    "nvidia/nsys/kern_sum_llm_decode",
+    "ascend/pt_mlp_910b3",
+    "torch/h100_bert",
+]
+
+
+@pytest.mark.parametrize("item", ITEMS)
+def test_all_three_front_ends(corpus, cli, analyze, tmp_path, item):
+    folder = corpus(item)
+    runs = analyze(folder)["runs"]
+    terminal = cli("analyze", folder, "--all")
+    assert cli("report", folder, "-o", tmp_path / "report.html").status == terminal.status == 0
+    assert (tmp_path / "report.html").stat().st_size < 8e6
+    report = (tmp_path / "report.html").read_text(encoding="utf-8")
+
+    site = Site(Library([folder], Settings()), Notation(), 5.0)
+    assert len(site.library.entries()) == len(runs)
+    for name, run in zip(site.library.entries(), runs, strict=True):
+        pages = {page: site.page(Query(page=page, run=name)) for page in ("overview", "kernel", "roofline")}
+        assert all(page["selected"] == 0 for page in pages.values())
+        time = Notation().text(run["kernels"][0]["total_ns"], "ns")
+        assert time in [cell["text"] for cell in pages["overview"]["grid"]["rows"][0]]
+        if run["kernels"][0]["total_ns"]:
+            assert time in terminal.out
+            assert time in report
+
+
+@pytest.mark.parametrize("item", ONE_OF_EACH_KIND)
+def test_in_a_browser(page, serve, corpus, cli, analyze, tmp_path, item):
+    folder = corpus(item)
+    longest = analyze(folder)["runs"][0]["kernels"][0]["short_name"]
+    cli("report", folder, "-o", tmp_path / "report.html")
+    page.goto(serve(folder))
+    expect(page.locator(".verdict h2").first).to_have_text(f"#0 {longest}")
+    page.goto((tmp_path / "report.html").as_uri())
+    expect(page.locator(".verdict h2").first).to_have_text(f"#0 {longest}")
