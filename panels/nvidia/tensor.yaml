@@ -1,0 +1,122 @@
+# Tensor work by precision. A multiply-add counts as two. The `op_` paths repeat the `src_` totals, and are left out.
+
+counters:
+  - sm__ops_path_tensor_src_{fp16,fp16_bf16_tf32_dst_fp32,fp64,int1}.{sum,sum.peak_sustained}
+  - >
+    sm__ops_path_tensor_src_{fp16_dst_fp16,fp16_dst_fp32,bf16_dst_fp32,tf32_dst_fp32,int8,int4,fp8,fp4_dst_fp32,
+    {fp8,fp4_fp6,fp4_fp6_fp8}_dst_{fp16,fp32}}{,_sparsity_off,_sparsity_on}.{sum,sum.peak_sustained}
+  - sm__inst_executed_pipe_tensor_op_{hmma,imma,dmma,gmma}.avg.pct_of_peak_sustained_active
+
+aliases:
+  tensor_cycles_active.: tensor_cycles_active_v2.  # Ada
+  mma.avg: mma_v2.avg
+  pipe_tensor_op_: pipe_tensor_subpipe_  # Blackwell
+
+terms:
+  sparse_gain: 2  # a total's peak is that of sparse matrices
+  tensor_fp16_to_fp16: >
+    first(sm__ops_path_tensor_src_fp16_dst_fp16.sum, sm__ops_path_tensor_src_fp16_dst_fp16_sparsity_off.sum
+          + first(sm__ops_path_tensor_src_fp16_dst_fp16_sparsity_on.sum, 0))
+  tensor_fp16_to_fp32: >
+    first(sm__ops_path_tensor_src_fp16_dst_fp32.sum, sm__ops_path_tensor_src_fp16_bf16_tf32_dst_fp32.sum,
+          sm__ops_path_tensor_src_fp16_dst_fp32_sparsity_off.sum
+          + first(sm__ops_path_tensor_src_fp16_dst_fp32_sparsity_on.sum, 0))
+  # Blackwell's data-centre chips have one path for FP8, FP6 and unscaled FP4, at one rate.
+  tensor_fp8_to_fp16: >
+    first(sm__ops_path_tensor_src_fp4_fp6_fp8_dst_fp16.sum, sm__ops_path_tensor_src_fp8_dst_fp16_sparsity_off.sum
+          + first(sm__ops_path_tensor_src_fp8_dst_fp16_sparsity_on.sum, 0))
+  tensor_fp8_to_fp32: >
+    first(sm__ops_path_tensor_src_fp4_fp6_fp8_dst_fp32.sum, sm__ops_path_tensor_src_fp8_dst_fp32_sparsity_off.sum
+          + first(sm__ops_path_tensor_src_fp8_dst_fp32_sparsity_on.sum, 0))
+  tensor_fp6_to_fp16: >
+    sm__ops_path_tensor_src_fp4_fp6_dst_fp16_sparsity_off.sum
+    + first(sm__ops_path_tensor_src_fp4_fp6_dst_fp16_sparsity_on.sum, 0)
+  tensor_fp6_to_fp32: >
+    sm__ops_path_tensor_src_fp4_fp6_dst_fp32_sparsity_off.sum
+    + first(sm__ops_path_tensor_src_fp4_fp6_dst_fp32_sparsity_on.sum, 0)
+
+  # GeForce chips are twice as fast with an FP16 accumulator, so the peak follows the one that was used most.
+  tensor_fp16_peak: >
+    first(sm__ops_path_tensor_src_fp16_dst_fp16_sparsity_off.sum.peak_sustained,
+          sm__ops_path_tensor_src_fp16_dst_fp16.sum.peak_sustained / sparse_gain)
+    if first(tensor_fp16_to_fp16, 0) > first(tensor_fp16_to_fp32, 0) else
+    first(sm__ops_path_tensor_src_fp16_dst_fp32_sparsity_off.sum.peak_sustained,
+          sm__ops_path_tensor_src_fp16_bf16_tf32_dst_fp32.sum.peak_sustained,
+          sm__ops_path_tensor_src_fp16_dst_fp32.sum.peak_sustained / sparse_gain)
+  tensor_fp8_peak: >
+    first(sm__ops_path_tensor_src_fp8_dst_fp16_sparsity_off.sum.peak_sustained,
+          sm__ops_path_tensor_src_fp4_fp6_fp8_dst_fp16.sum.peak_sustained / sparse_gain)
+    if first(tensor_fp8_to_fp16, 0) > first(tensor_fp8_to_fp32, 0) else
+    first(sm__ops_path_tensor_src_fp8_dst_fp32_sparsity_off.sum.peak_sustained,
+          sm__ops_path_tensor_src_fp4_fp6_fp8_dst_fp32.sum.peak_sustained / sparse_gain)
+
+  tensor_pipe_pct: >
+    first(sm__pipe_tensor_cycles_active.avg.pct_of_peak_sustained_elapsed,
+          sm__pipe_tensor_cycles_active.avg.pct_of_peak_sustained_active * active_part)
+  matrix_instructions_pct: >
+    sm__inst_executed_pipe_tensor_op_hmma.avg.pct_of_peak_sustained_active
+    + sm__inst_executed_pipe_tensor_op_imma.avg.pct_of_peak_sustained_active
+    + sm__inst_executed_pipe_tensor_op_dmma.avg.pct_of_peak_sustained_active + warpgroup_instructions_pct
+  warpgroup_instructions_pct: sm__inst_executed_pipe_tensor_op_gmma.avg.pct_of_peak_sustained_active
+
+architectures:
+  sm_70: {terms: {sparse_gain: 1}, spelling: {lsu_writeback_active_mem_lgds.: lsu_writeback_active.}}
+  sm_72: {extends: sm_70}
+  sm_75: {terms: {sparse_gain: 1}}
+  sm_80: {terms: {warpgroup_instructions_pct: 0}}
+
+operations:
+  matrix_fp64: sm__ops_path_tensor_src_fp64.sum
+  matrix_tf32: >
+    first(sm__ops_path_tensor_src_tf32_dst_fp32.sum, sm__ops_path_tensor_src_tf32_dst_fp32_sparsity_off.sum
+          + first(sm__ops_path_tensor_src_tf32_dst_fp32_sparsity_on.sum, 0))
+  matrix_bf16: >
+    first(sm__ops_path_tensor_src_bf16_dst_fp32.sum, sm__ops_path_tensor_src_bf16_dst_fp32_sparsity_off.sum
+          + first(sm__ops_path_tensor_src_bf16_dst_fp32_sparsity_on.sum, 0))
+  matrix_fp16: >
+    first(sm__ops_path_tensor_src_fp16.sum, tensor_fp16_to_fp16 + tensor_fp16_to_fp32,
+          tensor_fp16_to_fp32, tensor_fp16_to_fp16)
+  matrix_fp8: >
+    first(sm__ops_path_tensor_src_fp8.sum,
+          sm__ops_path_tensor_src_fp8_sparsity_off.sum + first(sm__ops_path_tensor_src_fp8_sparsity_on.sum, 0),
+          tensor_fp8_to_fp16 + tensor_fp8_to_fp32, tensor_fp8_to_fp32, tensor_fp8_to_fp16)
+  matrix_fp6: first(tensor_fp6_to_fp16 + tensor_fp6_to_fp32, tensor_fp6_to_fp32, tensor_fp6_to_fp16)
+  matrix_fp4: >
+    first(sm__ops_path_tensor_src_fp4_dst_fp32.sum, sm__ops_path_tensor_src_fp4_dst_fp32_sparsity_off.sum
+          + first(sm__ops_path_tensor_src_fp4_dst_fp32_sparsity_on.sum, 0))
+  matrix_int8: >
+    first(sm__ops_path_tensor_src_int8.sum,
+          sm__ops_path_tensor_src_int8_sparsity_off.sum + first(sm__ops_path_tensor_src_int8_sparsity_on.sum, 0))
+  matrix_int4: >
+    first(sm__ops_path_tensor_src_int4.sum,
+          sm__ops_path_tensor_src_int4_sparsity_off.sum + first(sm__ops_path_tensor_src_int4_sparsity_on.sum, 0))
+
+# For dense matrices.
+peaks:
+  matrix_fp64: sm_hz * sm__ops_path_tensor_src_fp64.sum.peak_sustained
+  matrix_tf32: >
+    sm_hz * first(sm__ops_path_tensor_src_tf32_dst_fp32_sparsity_off.sum.peak_sustained,
+                  sm__ops_path_tensor_src_tf32_dst_fp32.sum.peak_sustained / sparse_gain)
+  matrix_bf16: >
+    sm_hz * first(sm__ops_path_tensor_src_bf16_dst_fp32_sparsity_off.sum.peak_sustained,
+                  sm__ops_path_tensor_src_bf16_dst_fp32.sum.peak_sustained / sparse_gain)
+  matrix_fp16: sm_hz * first(tensor_fp16_peak, sm__ops_path_tensor_src_fp16.sum.peak_sustained / sparse_gain)
+  matrix_fp8: sm_hz * first(sm__ops_path_tensor_src_fp8_sparsity_off.sum.peak_sustained, tensor_fp8_peak)
+  matrix_fp6: sm_hz * sm__ops_path_tensor_src_fp4_fp6_dst_fp32_sparsity_off.sum.peak_sustained
+  matrix_fp4: >
+    sm_hz * first(sm__ops_path_tensor_src_fp4_dst_fp32_sparsity_off.sum.peak_sustained,
+                  sm__ops_path_tensor_src_fp4_dst_fp32.sum.peak_sustained / sparse_gain)
+  matrix_int8: >
+    sm_hz * first(sm__ops_path_tensor_src_int8_sparsity_off.sum.peak_sustained,
+                  sm__ops_path_tensor_src_int8.sum.peak_sustained / sparse_gain)
+  matrix_int4: >
+    sm_hz * first(sm__ops_path_tensor_src_int4_sparsity_off.sum.peak_sustained,
+                  sm__ops_path_tensor_src_int4.sum.peak_sustained / sparse_gain)
+
+metrics:
+  matrix_utilization:
+    like: vector_utilization
+    label: Tensor Utilization
+    # A100 and H100 also run plain FP16 instructions on this pipe, so it can be active without any matrix work.
+    value: 0 * tensor_pipe_pct if first(matrix_instructions_pct == 0, 0) else tensor_pipe_pct
+    about: Share of the launch in which the tensor cores were busy, in kernels that have matrix instructions.
