@@ -1,65 +1,40 @@
 """Real AMD workloads against their right answers."""
 
-import math
-
 import pytest
 
-import kernelscope
-
 from ..support import expected, items_with
+from .amd_reference import compare, exceptions, is_compared
 
-SPEED_OF_LIGHT = "System Speed-of-Light"
-STATISTICS = {"Avg": "mean", "Peak": "peak"}
-
-
-def is_known_wrong(item, row):
-    """The reference values that the corpus itself lists as wrong."""
-    is_mi350 = item.endswith("mi350")
-    return (
-        not math.isfinite(float(row["value"]))
-        or float(row["value"]) < 0
-        or row["metric"] == "Active CUs"
-        or (is_mi350 and row["stat"] == "Peak" and float(row["value"]) == 0)
-        or (is_mi350 and row["metric"] == "L2-Fabric Read BW")
-    )
+WITH_ANSWERS = items_with("amd/*/expected.csv")
 
 
-def has_no_such_hardware(item, row):
-    """MI100 has no FP64 matrix instructions, so we give no peak for them."""
-    return "mi100" in item and row["metric"] == "MFMA FLOPs (F64)"
+def all_disagreements():
+    return [wrong for item in WITH_ANSWERS for wrong in compare(item)[1]]
 
 
-def select(run, item, selection):
-    kind, _, number = selection.partition("=")
-    if kind == "dispatch":
-        # The reference renumbers the dispatches of a long-form file from 0. This file's ids start at 1.
-        return run.filter(dispatches=int(number) + item.endswith("rocpd"))
-    return run.filter(number) if kind == "kernel" else run
+@pytest.mark.parametrize("item", WITH_ANSWERS)
+def test_values_agree_or_are_listed_exceptions(item):
+    compared, disagreements = compare(item)
+    unexplained = [wrong for wrong in disagreements if not any(each.covers(wrong) for each in exceptions())]
+    assert compared
+    if unexplained:
+        pytest.fail("\n".join(map(str, unexplained)), pytrace=False)
 
 
-@pytest.mark.parametrize("item", items_with("amd/*/expected.csv"))
-def test_speed_of_light(corpus, item):
-    run = kernelscope.open_run(corpus(item))
-    rows = [
-        row
-        for row in expected(item)
-        if (row["table"], row["normalization"]) == (SPEED_OF_LIGHT, "per_wave") and row["stat"] in STATISTICS
-        if not is_known_wrong(item, row) and not has_no_such_hardware(item, row)
+def test_every_exception_is_needed():
+    disagreements = all_disagreements()
+    unused = [
+        (table, label)
+        for each in exceptions()
+        for table, labels in each.metrics.items()
+        for label in labels
+        if is_compared(table) and not any(map(each._replace(metrics={table: [label]}).covers, disagreements))
     ]
-    # The reference subtracts this item's fractional timestamps as floats, which keep only a quarter of a ns.
-    tolerance = 0.25 / 16_000 if item.endswith("mi350") else 1e-9
-    wrong = []
-    for selection in dict.fromkeys(row["filter"] for row in rows):
-        metrics = select(run, item, selection).to_dict(2, normalization="per_wave")["runs"][0]["metrics"]
-        by_number = {metric["number"]: metric for metric in metrics}
-        for row in (row for row in rows if row["filter"] == selection):
-            metric = by_number[row["metric_id"]]
-            ours = metric["label"], metric[STATISTICS[row["stat"]]]
-            theirs = float(row["value"]) * (1e9 if row["unit"].startswith("G") else 1)
-            if ours != (row["metric"], pytest.approx(theirs, rel=tolerance)):
-                wrong.append((selection, row["stat"], ours, theirs))
-    assert rows
-    assert not wrong, "\n".join(map(str, wrong))
+    assert not unused
+
+
+def test_exceptions_are_under_three_percent_of_values():
+    assert len(all_disagreements()) < 0.03 * sum(compare(item)[0] for item in WITH_ANSWERS)
 
 
 @pytest.mark.parametrize("item", items_with("amd/*/expected_roofline.csv"))
