@@ -114,56 +114,14 @@ panel:
           unit: conflicts/access
           better: lower
           about: Extra cycles that an LDS access took because lanes hit the same bank.
-        l1_hit_rate:
-          label: vL1D Cache Hit Rate
-          count: max(0, TCP_TOTAL_CACHE_ACCESSES_sum - l1_to_l2_requests)
-          per: TCP_TOTAL_CACHE_ACCESSES_sum
-          peak: 100
-          unit: "%"
-          better: higher
-          about: Share of vector L1 lookups that sent no request to L2.
-        l1_bandwidth:
-          like: lds_bandwidth
-          label: vL1D Cache BW
-          count: bytes_l1
-          peak: cu_clocks_per_second * rate_l1
-          about: Bytes looked up in the vector L1 each second, counted in whole lines.
-        l2_hit_rate:
-          like: l1_hit_rate
-          label: L2 Cache Hit Rate
-          count: TCC_HIT_sum
-          per: TCC_HIT_sum + TCC_MISS_sum
-          about: Share of L2 requests served without going to memory.
-        l2_bandwidth:
-          like: lds_bandwidth
-          label: L2 Cache BW
-          count: l2_line_size * TCC_REQ_sum
-          peak: clock_hz * l2_channels * rate_l2
-          about: Bytes looked up in L2 each second, counted in whole lines.
-        fabric_read_bandwidth:
-          like: lds_bandwidth
-          label: L2-Fabric Read BW
-          count: fabric_read_bytes
-          peak: peak_dram
-          about: Bytes that L2 read each second from memory, the Infinity Cache or another device.
-        fabric_write_bandwidth:
-          like: fabric_read_bandwidth
-          label: L2-Fabric Write BW
-          count: fabric_write_bytes
-          about: Bytes that L2 wrote out each second. Writes still in L2 when a launch ends do not show.
-        fabric_read_latency:
-          label: L2-Fabric Read Latency
-          count: TCC_EA0_RDREQ_LEVEL_sum
-          per: TCC_EA0_RDREQ_sum
-          unit: cycles
-          better: lower
-          about: How long a read that missed L2 waited for its data.
-        fabric_write_latency:
-          like: fabric_read_latency
-          label: L2-Fabric Write Latency
-          count: TCC_EA0_WRREQ_LEVEL_sum
-          per: TCC_EA0_WRREQ_sum
-          about: How long a write that left L2 waited to be acknowledged.
+        l1_hit_rate: vL1D Cache Hit Rate
+        l1_bandwidth: vL1D Cache BW
+        l2_hit_rate: L2 Cache Hit Rate
+        l2_bandwidth: L2 Cache BW
+        fabric_read_bandwidth: L2-Fabric Read BW
+        fabric_write_bandwidth: L2-Fabric Write BW
+        fabric_read_latency: L2-Fabric Read Latency
+        fabric_write_latency: L2-Fabric Write Latency
         scalar_cache_hit_rate:
           like: l1_hit_rate
           label: sL1D Cache Hit Rate

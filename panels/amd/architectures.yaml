@@ -1,24 +1,23 @@
 architectures:
   gfx950:
     terms:
+      fabric_reads_128b: TCC_EA0_RDREQ_128B_sum
       fabric_reads_64b: TCC_EA0_RDREQ_64B_sum
-      fabric_read_bytes: 128 * TCC_EA0_RDREQ_128B_sum + 64 * fabric_reads_64b + 32 * TCC_EA0_RDREQ_32B_sum
 
   gfx942:
-    lacks: ["*_F6F4"]
+    lacks: ["*_F6F4", TCP_*_LATENCY_sum]
   gfx941: {extends: gfx942}
   gfx940: {extends: gfx942}
 
   gfx90a:
-    extends: gfx942
     spelling: {TCC_EA0_: TCC_EA_}
-    lacks: ["*_F8", TCC_BUBBLE*]
+    lacks: ["*_F6F4", "*_F8", TCC_BUBBLE*]
     terms:
       fabric_reads_64b: TCC_EA0_RDREQ_sum - TCC_EA0_RDREQ_32B_sum
       fabric_read_bytes: 64 * fabric_reads_64b + 32 * TCC_EA0_RDREQ_32B_sum
 
   gfx908:
     extends: gfx90a
-    lacks: [SQ_INSTS_VALU_*, SQ_VALU_MFMA_BUSY_CYCLES]
+    lacks: [SQ_INSTS_VALU_*, SQ_VALU_MFMA_BUSY_CYCLES, TD_SPI_STALL_sum]
 
   gfx906: {extends: gfx908}

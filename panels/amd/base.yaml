@@ -16,8 +16,9 @@ terms:
   l1_to_l2_atomics: TCP_TCC_ATOMIC_WITH_RET_REQ_sum + TCP_TCC_ATOMIC_WITHOUT_RET_REQ_sum
   l1_to_l2_requests: l1_to_l2_reads + TCP_TCC_WRITE_REQ_sum + l1_to_l2_atomics
   lds_useful_cycles: SQ_LDS_IDX_ACTIVE - SQ_LDS_BANK_CONFLICT
-  fabric_reads_64b: TCC_EA0_RDREQ_sum - TCC_BUBBLE_sum - TCC_EA0_RDREQ_32B_sum
-  fabric_read_bytes: 128 * TCC_BUBBLE_sum + 64 * fabric_reads_64b + 32 * TCC_EA0_RDREQ_32B_sum
+  fabric_reads_128b: TCC_BUBBLE_sum
+  fabric_reads_64b: TCC_EA0_RDREQ_sum - fabric_reads_128b - TCC_EA0_RDREQ_32B_sum
+  fabric_read_bytes: 128 * fabric_reads_128b + 64 * fabric_reads_64b + 32 * TCC_EA0_RDREQ_32B_sum
   fabric_write_bytes: 64 * TCC_EA0_WRREQ_64B_sum + 32 * (TCC_EA0_WRREQ_sum - TCC_EA0_WRREQ_64B_sum)
 
 # An instruction counts for all 64 lanes, masked or not, and a packed one counts once.
@@ -62,13 +63,13 @@ metrics:
     unit: "%"
     about: Share of cycles in which the LDS was serving an access, or a conflict of one.
   # Against the theoretical peak: a cache's measured roof counts useful bytes, and its traffic whole lines.
-  "{level}_load":
-    label: "{Level} Load"
-    count: bytes_{level}
-    per: seconds * peak_{level}
+  l2_load:
+    label: L2 Load
+    count: bytes_l2
+    per: seconds * peak_l2
     unit: "%"
-    about: Traffic at {Level} as a share of what it can serve at the full clock.
-    each: [{level: l1, Level: L1}, {level: l2, Level: L2}]
+    better: neither
+    about: Traffic at L2 as a share of what it can serve at the full clock.
 
 labels:
   dram: HBM
