@@ -8,10 +8,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, TypeAlias, get_args
 
+import msgspec
 import pandas as pd
 
 from .analysis.comparison import DEFAULT_THRESHOLD_PCT
-from .analysis.view import ALL_PANELS, View, analyze
+from .analysis.explain import explain_in
+from .analysis.per_launch import launch_sheet
+from .analysis.view import ALL_PANELS, View, analyze, check_blocks
 from .errors import InputError, SelectionError, listed
 from .export import document, sheet
 from .metrics.series import Normalization
@@ -107,9 +110,9 @@ class Profile:
         """A row for each metric of the panels, tables or metrics named by number or id; by default, all."""
         return _frame(self._result(blocks or ALL_PANELS, normalization), "metrics")
 
-    def roofline(self) -> pd.DataFrame:
-        """A row for each kernel and memory level."""
-        return _frame(analyze([self._view]), "roofline")
+    def roofline(self, *, per_launch: bool = False) -> pd.DataFrame:
+        """A row for each kernel, or each launch, and memory level."""
+        return _frame(analyze([self._view.regrouped("launch") if per_launch else self._view]), "roofline")
 
     def launches(self, *counters: str) -> pd.DataFrame:
         """A row for each selected launch, with any counters named."""
@@ -125,6 +128,18 @@ class Profile:
                 **{name: launches.columns[name] for name in counters},
             }
         )
+
+    def launch_metrics(self, *blocks: str | int, normalization: Normalization = "per_kernel") -> pd.DataFrame:
+        """A row for each selected launch, and a column for each metric of the panels, tables or metrics named."""
+        check_blocks([self._view], _texts(blocks))
+        _check_choice("normalization", normalization, get_args(Normalization))
+        columns, rows = launch_sheet([self._view], _texts(blocks) or ALL_PANELS, normalization)
+        return pd.DataFrame(rows, columns=list(columns))
+
+    def explain(self, metric: str) -> dict[str, Any]:
+        """A metric's meaning, formula and inputs, as `kernelscope explain --format json` gives them."""
+        explanation: dict[str, Any] = msgspec.to_builtins(explain_in(self._view, metric))
+        return explanation
 
     def to_dict(self, *blocks: str | int, normalization: Normalization = "per_kernel") -> dict[str, Any]:
         """The document that `--format json` prints."""

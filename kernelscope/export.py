@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from .result import FORMAT, Finding, MetricValue, Pair, Result, RoofPoint, RunResult
+from .result import FORMAT, Finding, MetricValue, Pair, Result, RoofPoint, RunResult, TableResult
 
 _KERNEL_COLUMNS = (
     *("rank", "name", "short_name", "op", "params", "kind", "status", "count", "total_ns", "share", "mean_ns"),
@@ -56,6 +56,18 @@ def sheet(result: Result, name: str) -> Sheet:
     """One of SHEETS, with a row for each item of every run."""
     columns, records = SHEETS[name]
     return Sheet(columns, [[_cell(record[column]) for column in columns] for record in records(result)])
+
+
+def table_sheet(table: TableResult) -> Sheet:
+    """One table of a panel."""
+    if listing := table.listing:
+        labels = [f"{each.label} ({each.unit})" if each.unit else each.label for each in listing.columns]
+        if listing.row_units:
+            return Sheet(
+                [*labels, "Unit"], [[*row, unit] for row, unit in zip(listing.rows, listing.row_units, strict=True)]
+            )
+        return Sheet(labels, listing.rows)
+    return Sheet(_METRIC_COLUMNS, [[getattr(metric, name) for name in _METRIC_COLUMNS] for metric in table.metrics])
 
 
 def _cell(value: Any) -> Any:

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from .errors import ConfigError, listed, suggestion
+from .errors import ConfigError, counted, listed, suggestion
 from .model import Floats
 
 
@@ -86,6 +86,16 @@ _LONGEST = 20_000
 
 
 @dataclass(frozen=True)
+class Function:
+    """A function that another grammar adds. Its operation gets whole columns."""
+
+    name: str
+    fewest: int  # arguments
+    most: int | None
+    operation: _Operation
+
+
+@dataclass(frozen=True)
 class Formula:
     text: str
     names: tuple[str, ...] = field(compare=False)  # in order of appearance
@@ -98,14 +108,14 @@ class Formula:
 
 
 @lru_cache(maxsize=8192)
-def parse(source: str | float) -> Formula:
+def parse(source: str | float, extra: tuple[Function, ...] = ()) -> Formula:
     """Raises ConfigError for anything but arithmetic."""
     text = " ".join(str(source).split())
     if len(text) > _LONGEST:
         raise ConfigError(f"the formula is longer than {_LONGEST:,} characters. Name its parts as terms.")
     names: dict[str, None] = {}
     try:
-        root = _compile(ast.parse(text, mode="eval").body, names)
+        root = _compile(ast.parse(text, mode="eval").body, names, {each.name: each for each in extra})
     except (SyntaxError, ValueError) as error:
         raise ConfigError(f"'{text[:80]}' is not a formula ({getattr(error, 'msg', error)}).") from error
     except (RecursionError, MemoryError, OverflowError) as error:
@@ -118,9 +128,9 @@ def naming(name: str) -> Formula:
     return Formula(name, (name,), lambda lookup: lookup(name))
 
 
-def _compile(node: ast.expr, names: dict[str, None]) -> _Step:
+def _compile(node: ast.expr, names: dict[str, None], extra: Mapping[str, Function]) -> _Step:
     def parts(*children: ast.expr) -> list[_Step]:
-        return [_compile(child, names) for child in children]
+        return [_compile(child, names, extra) for child in children]
 
     if (name := _name_of(node)) is not None:
         names[name] = None
@@ -143,7 +153,10 @@ def _compile(node: ast.expr, names: dict[str, None]) -> _Step:
             return _logic(isinstance(operator, ast.Or), parts(*values))
         case ast.IfExp(test, body, orelse):
             return _choice(*parts(test, body, orelse))
+        case ast.Call(ast.Name(function), arguments, []) if function in extra:
+            return _extra_call(extra[function], parts(*arguments))
         case ast.Call(ast.Name(function), arguments, []):
+            _check_function(function, (*FUNCTIONS, *extra))
             return _call(function, parts(*arguments))
     raise ConfigError(f"'{ast.unparse(node)[:80]}' is not arithmetic, and is refused.")
 
@@ -162,10 +175,19 @@ def _name_of(node: ast.expr) -> str | None:
     return None
 
 
-def _call(function: str, arguments: list[_Step]) -> _Step:
-    if function not in FUNCTIONS:
-        hint = suggestion(function, FUNCTIONS) or f" There are {listed(FUNCTIONS, len(FUNCTIONS))}."
+def _check_function(function: str, valid: tuple[str, ...]) -> None:
+    if function not in valid:
+        hint = suggestion(function, valid) or f" There are {listed(valid, len(valid))}."
         raise ConfigError(f"'{function}' is not a function of formulas, and is refused.{hint}")
+
+
+def _extra_call(function: Function, arguments: list[_Step]) -> _Step:
+    if not function.fewest <= len(arguments) <= (function.most or len(arguments)):
+        raise ConfigError(f"{function.name}() does not take {counted(len(arguments), 'argument')}.")
+    return _applying(function.operation, arguments)
+
+
+def _call(function: str, arguments: list[_Step]) -> _Step:
     takes_one = function in _ONE_ARGUMENT or function == "known"
     if not arguments or takes_one != (len(arguments) == 1):
         raise ConfigError(f"{function}() takes {'one argument' if takes_one else 'two or more arguments'}.")
@@ -205,15 +227,20 @@ def _choice(test: _Step, if_true: _Step, if_false: _Step) -> _Step:
         if isinstance(condition, Missing):
             return condition
         if np.all(_truth(condition)):
-            return if_true(lookup)
+            return _shaped_like(condition, if_true(lookup))
         if np.all(condition == 0):
-            return if_false(lookup)
+            return _shaped_like(condition, if_false(lookup))
         sides = if_true(lookup), if_false(lookup)
         if all(isinstance(side, Missing) for side in sides):
             return Missing.among(sides) or np.nan
         return _plain(np.where(np.isnan(condition), np.nan, np.where(_truth(condition), *map(numbers, sides))))
 
     return step
+
+
+def _shaped_like(condition: Floats | float, value: Value) -> Value:
+    """A choice made launch by launch gives a value for each, even where all choose one constant."""
+    return np.full(np.shape(condition), value) if isinstance(value, float) and np.ndim(condition) else value
 
 
 def first_known(values: Iterable[Value]) -> Value:

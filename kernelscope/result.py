@@ -11,7 +11,7 @@ from .model.run import Cell
 FORMAT = 1
 Bound: TypeAlias = Literal["compute", "memory", "latency", "communication", "unknown"]
 Verdict: TypeAlias = Literal["faster", "slower", "same", "inconclusive", "new", "missing", "failed"]
-GroupBy: TypeAlias = Literal["kernel", "op", "shape", "case"]
+GroupBy: TypeAlias = Literal["kernel", "op", "shape", "case", "launch"]
 
 
 def known(value: float) -> float | None:
@@ -140,6 +140,7 @@ class RoofLine(Struct):
 class RoofPoint(Struct):
     rank: int
     short_name: str
+    launch: int | None  # its id, where launches are plotted one by one
     level: str
     work: str | None  # the pipe and precision of most of its operations
     operations: float  # FLOPs and matrix integer operations; for a kernel with neither, its integer operations
@@ -217,13 +218,18 @@ class Pair(Struct, kw_only=True):
     judged_by: Literal["rounds", "history", "threshold"] = "threshold"
     correct: bool | None = None
     moved: list[Moved] = []
-    base_rank: int | None = None
+    base_count: int | None = None
+    new_count: int | None = None
+    base_pct_of_roof: float | None = None
+    new_pct_of_roof: float | None = None
+    base_rank: int | None = None  # None too where the runs were regrouped to be compared
     new_rank: int | None = None
 
 
 class PairSummary(Struct):
     base: str
     new: str
+    matched_by: str  # what the rows are, as in `grouped_by`; "pair" for two kernels that were picked
     matched: int
     geomean: float | None
     worst: float | None

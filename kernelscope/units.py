@@ -9,6 +9,14 @@ _PREFIXES = ("", "k", "M", "G", "T", "P", "E")
 _PREFIXED = ("B", "FLOP", "OP", "Hz")
 
 
+def symbol_of(unit: str) -> str:
+    """The part of a unit worth writing in a sentence that already names what is counted."""
+    head, _, tail = unit.partition("/")
+    if head not in ("%", "ns", "bytes", *_PREFIXED):
+        return ""
+    return head if tail == "launch" else unit
+
+
 @dataclass(frozen=True)
 class Notation:
     time_unit: str | None = None  # by default, whichever fits

@@ -48,3 +48,10 @@ def test_mistakes_raise_our_error(folder):
     for mistake in (lambda: run.filter("conv"), lambda: run.metrics(normalization="x"), lambda: run.launches("X")):
         with pytest.raises(kernelscope.KernelscopeError):
             mistake()
+
+
+def test_launch_by_launch(folder):
+    run = kernelscope.open_run(folder)
+    assert run.launch_metrics("total_flops")["total_flops"].tolist() == [6e9, 1e6]
+    assert run.roofline(per_launch=True)["launch"].tolist() == [0, 1]
+    assert run.filter("gemm").explain("matrix_utilization")["result"]["value"] == pytest.approx(80)

@@ -4,7 +4,7 @@ import argparse
 import shlex
 from typing import TYPE_CHECKING
 
-from . import options
+from . import habits, options, report, serve
 
 if TYPE_CHECKING:
     from kernelscope.result import Result
@@ -19,24 +19,45 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_display(parser)
     options.add_settings(parser)
     options.add_output(parser)
+    habits.configure(parser)
 
 
 def execute(args: argparse.Namespace) -> int:
     from . import inputs, results
 
-    chosen = results.format_of(args)
-    result = inputs.result_of(args, inputs.open_views(args))
-    results.emit(args, result)
-    if chosen == "table" and not args.output:
+    habits.translate(args)
+    if args.list_metrics:
+        results.emit_sheet(args, habits.metric_list(args))
+    elif args.gui:
+        return serve.execute(args)
+    elif args.output and args.output.suffix.lower() == ".html" and not args.format:
+        args.blocks = ["roofline"] if args.roof_only else args.blocks
+        report.write(args, inputs.open_views(args))
+    elif (result := show(args)) and results.format_of(args) == "table" and not args.output:
         paths = shlex.join(map(str, inputs.paths_of(args)))
         print(f"\n{results.terminal_pen().next_steps([*_next_flags(args, result), f'kernelscope serve {paths}'])}")
     return 0
 
 
+def show(args: argparse.Namespace) -> "Result":
+    from . import inputs, results
+
+    results.format_of(args)
+    opened = inputs.open_views(args)
+    result = inputs.result_of(args, opened)
+    habits.narrow_roofline(args, result)
+    results.emit(args, result, opened.views)
+    if args.save_dfs:
+        habits.save_tables(args.save_dfs, result)
+    return result
+
+
 def _next_flags(args: argparse.Namespace, result: "Result") -> list[str]:
     kernels = result.runs[0].kernels
-    most_to_win = max(kernels, key=lambda kernel: kernel.headroom_ns or 0)
+    most_to_win = max(kernels, key=lambda kernel: (kernel.headroom_ns or 0) if (kernel.share or 0) >= 2 else 0)
+    if result.summary:
+        return ["-k NAME for one kernel", "-b 2 for metrics side by side"][len(kernels) == 1 :]
     return [
-        *([f"-k {most_to_win.rank} for one kernel"] if len(kernels) > 1 else []),
+        *([f"-k {most_to_win.rank} for one kernel"] if len(kernels) > 1 and not args.per_launch else []),
         *([] if args.all else ["--all for every panel"]),
     ]

@@ -4,7 +4,7 @@ import argparse
 
 from kernelscope.errors import InputError
 
-from . import analyze
+from . import analyze, habits
 
 SUMMARY = "Say which kernels got faster or slower; exit with 1 if any got slower or failed"
 
@@ -16,12 +16,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    from . import inputs, results
+    from . import inputs
 
     if len(inputs.paths_of(args)) < 2:
         raise InputError("a comparison needs two paths: kernelscope compare BASE NEW")
-    results.format_of(args)
-    result = inputs.result_of(args, inputs.open_views(args))
-    results.emit(args, result)
+    habits.translate(args)
+    result = analyze.show(args)
     failing = {"slower", "failed", *(["inconclusive"] if args.strict else [])}
     return int(any(pair.verdict in failing for pair in result.comparison or ()))

@@ -2,11 +2,12 @@
 
 import argparse
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from kernelscope.analysis.selection import Selection
-from kernelscope.analysis.view import ALL_PANELS, View, analyze
-from kernelscope.errors import InputError, OutputError
+from kernelscope.analysis.selection import Selection, matches_any
+from kernelscope.analysis.view import ALL_PANELS, Pairing, View, analyze
+from kernelscope.errors import InputError, OutputError, SelectionError
 from kernelscope.metrics.subject import Settings, Subject
 from kernelscope.opening import read_paths
 from kernelscope.readers import find_captures
@@ -15,6 +16,12 @@ from kernelscope.units import Notation
 
 from .console import warn
 from .options import FILTERS
+
+
+@dataclass(frozen=True)
+class Opened:
+    views: list[View]
+    pairing: Pairing
 
 
 def paths_of(args: argparse.Namespace) -> list[Path]:
@@ -45,23 +52,56 @@ def selection_of(args: argparse.Namespace, position: int = 0) -> Selection:
     return Selection(**filters, group_by=args.group_by)
 
 
-def open_views(args: argparse.Namespace) -> list[View]:
+def open_views(args: argparse.Namespace) -> Opened:
     paths, settings = paths_of(args), settings_of(args)
     protect_inputs(getattr(args, "output", None), paths)
-    views = [
-        View(Subject(run, settings), selection_of(args, position))
-        for position, runs in enumerate(read_paths(paths))
-        for run in runs
-    ]
+    subjects = [[Subject(run, settings) for run in runs] for runs in read_paths(paths)]
+    groups = _filtered(subjects, [selection_of(args, position) for position in range(len(paths))])
+    views = [view for group in groups for view in group]
+    if getattr(args, "per_launch", False):
+        views = [view.regrouped("launch") for view in views]
     for view in views:
         warn(f"{view.subject.run.name}: {text}" if len(views) > 1 else text for text in view.warnings)
-    return views
+    return Opened(views, _pairing([len(group) for group in groups]))
 
 
-def result_of(args: argparse.Namespace, views: Sequence[View]) -> Result:
-    """Further paths are set against the first. The runs of one folder, such as ranks, only stand side by side."""
-    is_comparison = len(paths_of(args)) > 1
-    return analyze(views, blocks_of(args), args.normalization, compare=is_comparison, threshold_pct=args.threshold)
+def _filtered(subjects: list[list[Subject]], selections: list[Selection]) -> list[list[View]]:
+    """Each pattern must match in some run, and each path must keep a run. Other runs may drop out."""
+    groups: list[list[View]] = []
+    unmatched: dict[str, View] = {}
+    matched: set[str] = set()
+    for of_path, selection in zip(subjects, selections, strict=True):
+        views, faults = [], []
+        for subject in of_path:
+            try:
+                whole = View(subject, selection.of_launches)
+                patterns = tuple(each for each in selection.kernels if matches_any(whole.kernels, each))
+                matched.update(patterns)
+                unmatched |= {each: whole for each in selection.kernels if each not in (*patterns, *unmatched)}
+                views.append(whole.with_selection(replace(selection, kernels=patterns or selection.kernels)))
+            except SelectionError as fault:
+                faults.append(fault)
+        if not views:
+            raise faults[0]
+        warn(f"Left out {fault}" for fault in faults)
+        groups.append(views)
+    for pattern in unmatched.keys() - matched:
+        unmatched[pattern].with_selection(replace(unmatched[pattern].selection, kernels=(pattern,)))  # raises
+    return groups
+
+
+def _pairing(sizes: Sequence[int]) -> Pairing:
+    """Further paths are set against the first: run by run where they hold as many, such as ranks."""
+    pairs, start = [], sizes[0]
+    for size in sizes[1:]:
+        pairs += [(at if size == sizes[0] else 0, start + at) for at in range(size)]
+        start += size
+    return pairs
+
+
+def result_of(args: argparse.Namespace, opened: Opened) -> Result:
+    blocks = blocks_of(args)
+    return analyze(opened.views, blocks, args.normalization, compare=opened.pairing, threshold_pct=args.threshold)
 
 
 def protect_inputs(output: Path | None, paths: Sequence[Path]) -> None:

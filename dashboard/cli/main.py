@@ -9,7 +9,7 @@ from typing import NoReturn, Protocol
 
 from kernelscope import KernelscopeError, __version__
 
-from . import analyze, compare, demo, report, serve
+from . import analyze, compare, demo, explain, report, serve
 from .console import complain
 
 
@@ -23,7 +23,14 @@ class Command(Protocol):
     def execute(self, args: argparse.Namespace) -> int: ...
 
 
-COMMANDS: dict[str, Command] = {"demo": demo, "analyze": analyze, "compare": compare, "serve": serve, "report": report}
+COMMANDS: dict[str, Command] = {
+    "demo": demo,
+    "analyze": analyze,
+    "compare": compare,
+    "explain": explain,
+    "serve": serve,
+    "report": report,
+}
 
 
 class _Parser(argparse.ArgumentParser):

@@ -79,7 +79,7 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--no-cache", action="store_true", help="read the input afresh, and keep nothing")
 
 
-def add_display(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
+def add_display(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("what to show")
     group.add_argument(
         "-b",
@@ -92,6 +92,10 @@ def add_display(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
         help="panels, tables or metrics, by number or id, such as 2 4.1 l2_hit_rate",
     )
     group.add_argument("--all", action="store_true", help="every panel")
+    add_notation(group)
+
+
+def add_notation(group: argparse._ArgumentGroup) -> None:
     group.add_argument(
         "-n",
         "--normal-unit",
@@ -102,7 +106,6 @@ def add_display(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
     )
     group.add_argument("-t", "--time-unit", choices=("s", "ms", "us", "ns"), help="default: scaled to fit")
     group.add_argument("--decimal", type=whole_number(0, 15), metavar="N", help="default: three significant digits")
-    return group
 
 
 def add_output(parser: argparse.ArgumentParser) -> None:
@@ -111,8 +114,11 @@ def add_output(parser: argparse.ArgumentParser) -> None:
     group.add_argument("-o", "--output", type=Path, metavar="FILE", help="default: standard output")
     group.add_argument(
         "--table",
-        choices=("kernels", "findings", "metrics", "roofline", "comparison"),
+        choices=("kernels", "findings", "metrics", "roofline", "comparison", "launches"),
         help="the table that CSV holds (default: metrics with -b or --all, else the comparison, else kernels)",
+    )
+    group.add_argument(
+        "--per-launch", action="store_true", help="a row, a verdict and a roofline point for each selected launch"
     )
     group.add_argument(
         "--top",

@@ -1,19 +1,24 @@
 """Lays out a result as text: the verdict first, the evidence second, panels on request."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Literal, TypeAlias
 
-from kernelscope.result import Kernel, Result, RunResult
+from kernelscope.errors import listed
+from kernelscope.result import Finding, Kernel, Result, RunResult
 from kernelscope.units import Notation
 
 from ..display import comparison, summary
+from ..display.grid import Grid
 from ..display.kernel import kernel_facts, verdict_text
-from ..display.panels import table_grid
+from ..display.panels import has_data, table_grid
+from ..display.roofline import point_grid
 from .pens import Pen, shorten
 
 _KERNELS_ON_A_SCREEN = 15
 _FINDINGS_ON_A_SCREEN = 4
 _LONGEST_NAME = 300
+Mode: TypeAlias = Literal["summary", "names", "roofline"]
 
 
 @dataclass(frozen=True)
@@ -21,22 +26,43 @@ class Page:
     pen: Pen
     notation: Notation
     top: int | None = None
+    mode: Mode = "summary"
+    columns: Sequence[int] | None = None  # of a panel's tables, counted after the numbers
+    folds_empty_panels: bool = False
 
     def render(self, result: Result) -> str:
-        blocks = self._comparison(result) if result.summary else self._runs(result)
+        blocks = self._comparison(result) if result.summary and self.mode == "summary" else self._runs(result)
         return "\n\n".join(filter(None, blocks)) + "\n"
 
     def _runs(self, result: Result) -> Iterator[str]:
         for run in result.runs:
+            most = self.top or (_KERNELS_ON_A_SCREEN if len(result.runs) == 1 else 5)
             yield self._headline(run)
-            if len(run.kernels) == 1:
-                yield self._kernel(run.kernels[0], run)
-            else:
-                most = self.top or (_KERNELS_ON_A_SCREEN if len(result.runs) == 1 else 5)
+            if self.mode == "roofline":
+                yield self.pen.grid(point_grid(run, self.notation, most))
+            elif self.mode == "names":
                 yield self.pen.grid(summary.kernel_grid(run, self.notation, most))
-            yield self._findings(run)
-            for table in (table for panel in run.panels for table in panel.tables):
-                yield self.pen.grid(table_grid(table, self.notation))
+                yield self.pen.names([(f"#{kernel.rank}", kernel.name) for kernel in run.kernels[:most]])
+            elif len(run.kernels) == 1:
+                yield from (self._kernel(run.kernels[0], run), self._findings(run))
+            else:
+                yield from (self.pen.grid(summary.kernel_grid(run, self.notation, most)), self._findings(run))
+            yield from self._panels(run)
+
+    def _panels(self, run: RunResult) -> Iterator[str]:
+        empty = [panel for panel in run.panels if self.folds_empty_panels and not has_data(panel)]
+        for table in (table for panel in run.panels if panel not in empty for table in panel.tables):
+            yield self._table(table_grid(table, self.notation))
+        if empty:
+            names = ", ".join(f"{panel.number} {panel.title}" for panel in empty)
+            yield self.pen.text(f"No data for: {names}. Name one with -b to see what it lacks.", "faint")
+
+    def _table(self, grid: Grid) -> str:
+        if self.columns and grid.headings:
+            first = int(grid.headings[0].label == "#")
+            wanted = {*range(first), *(first + at for at in self.columns)}
+            grid = grid.with_columns([at for at in range(len(grid.headings)) if at in wanted] or [0])
+        return self.pen.grid(grid)
 
     def _headline(self, run: RunResult) -> str:
         outlook = summary.outlook(run, self.notation) if len(run.kernels) > 1 else None
@@ -54,25 +80,34 @@ class Page:
         return f"{self.pen.heading(f'#{kernel.rank} {kernel.short_name}')}\n{self.pen.facts(facts)}"
 
     def _findings(self, run: RunResult) -> str:
-        found = summary.ranked_findings(run)
-        shown = found if len(run.kernels) == 1 else found[:_FINDINGS_ON_A_SCREEN]
-        lines = [
-            (f"#{kernel.rank}", finding.text + (f" (explain {finding.metric})" if finding.metric else ""))
-            for kernel, finding in shown
-        ]
-        more = f" ({len(shown)} of {len(found):,})" if len(shown) < len(found) else ""
-        return f"{self.pen.heading(f'Findings, by time at stake{more}')}\n{self.pen.facts(lines)}" if lines else ""
+        if len(run.kernels) == 1:
+            lines = [("-", _finding_text(finding)) for finding in run.kernels[0].findings]
+        else:
+            lines = [
+                (f"#{kernel.rank}", _finding_text(finding, others))
+                for kernel, finding, others in summary.leading_findings(run)[:_FINDINGS_ON_A_SCREEN]
+            ]
+        return f"{self.pen.heading('Findings, by time at stake')}\n{self.pen.facts(lines)}" if lines else ""
 
     def _comparison(self, result: Result) -> Iterator[str]:
         yield "\n".join(self.pen.heading(*summary.headline(run, self.notation)) for run in result.runs)
         for totals, pairs in comparison.comparisons(result):
             yield self.pen.text(comparison.comparison_text(totals, pairs), "bold")
-            yield self.pen.grid(
-                comparison.comparison_grid(totals, pairs, self.notation, self.top or _KERNELS_ON_A_SCREEN)
-            )
+            most = self.top or _KERNELS_ON_A_SCREEN
+            yield self.pen.grid(comparison.comparison_grid(totals, pairs, self.notation, most, with_moved=False))
+            if len(pairs) == 1 and pairs[0].moved:
+                yield self.pen.grid(comparison.moved_grid(pairs[0], self.notation))
+            elif movers := comparison.leading_movers(pairs, self.notation):
+                yield f"{self.pen.heading('What moved most')}\n{self.pen.facts([('-', line) for line in movers])}"
         for run in result.runs:
             for table in (table for panel in run.panels for table in panel.tables if table.listing):
                 grid = table_grid(table, self.notation)
                 grid.title += f" of {run.name}"
                 yield self.pen.grid(grid)
-        yield from map(self.pen.grid, comparison.side_by_side(result.runs, self.notation))
+        grids = comparison.side_by_side(result.runs, self.notation)
+        yield from (self._table(grid) for grid in grids if grid.rows or not self.folds_empty_panels)
+
+
+def _finding_text(finding: Finding, others: Sequence[int] = ()) -> str:
+    also = f" Also {listed((f'#{rank}' for rank in others), 3)}." if others else ""
+    return finding.text + also + (f" (explain {finding.metric})" if finding.metric else "")

@@ -35,6 +35,8 @@ class Pen(Protocol):
 
     def facts(self, facts: Sequence[tuple[str, str]]) -> str: ...
 
+    def names(self, names: Sequence[tuple[str, str]]) -> str: ...
+
     def grid(self, grid: Grid) -> str: ...
 
 
@@ -67,6 +69,10 @@ class TerminalPen:
             self._styled(label.ljust(indent), "faint") + f"\n{' ' * indent}".join(self._wrap(text, indent))
             for label, text in facts
         )
+
+    def names(self, names: Sequence[tuple[str, str]]) -> str:
+        """Like `facts`, but never wrapped, so that they can be searched and copied."""
+        return "\n".join(f"{self._styled(label, 'faint')}  {printable(name)}" for label, name in names)
 
     def grid(self, grid: Grid) -> str:
         lines = [self.heading(grid.title)] if grid.title else []
@@ -126,7 +132,13 @@ class MarkdownPen:
         return marked.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;").replace("@", "&#64;")
 
     def facts(self, facts: Sequence[tuple[str, str]]) -> str:
-        return "\n".join(f"- **{self.text(label.strip())}** {self.text(text)}" for label, text in facts)
+        return "\n".join(f"- {self._label(label)}{self.text(text)}" for label, text in facts)
+
+    def _label(self, label: str) -> str:
+        return f"**{self.text(label)}** " if label.strip("- ") else ""
+
+    def names(self, names: Sequence[tuple[str, str]]) -> str:
+        return self.facts(names)
 
     def grid(self, grid: Grid) -> str:
         parts = [f"**{self.text(grid.title)}**"] if grid.title else []

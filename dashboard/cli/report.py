@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from . import options
 
 if TYPE_CHECKING:
-    from kernelscope.analysis.view import View
+    from .inputs import Opened
 
 SUMMARY = "Write one HTML file that opens offline"
 
@@ -28,18 +28,18 @@ def execute(args: argparse.Namespace) -> int:
     return 0
 
 
-def write(args: argparse.Namespace, views: "list[View]") -> None:
+def write(args: argparse.Namespace, opened: "Opened") -> None:
     from kernelscope.analysis.view import ALL_PANELS
 
     from ..report import render_report
     from . import inputs, results
 
     page = render_report(
-        views,
+        opened.views,
         inputs.blocks_of(args) or ALL_PANELS,
         args.normalization,
         inputs.notation_of(args),
-        compare=len(inputs.paths_of(args)) > 1,
+        compare=opened.pairing,
         threshold_pct=args.threshold,
     )
     results.save(args.output, page)

@@ -1,19 +1,24 @@
 """Writes a result in the format that the flags ask for."""
 
 import argparse
+import json
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
+from kernelscope.analysis.per_launch import launch_sheet
+from kernelscope.analysis.view import View
 from kernelscope.errors import OutputError
-from kernelscope.export import SHEETS, sheet
+from kernelscope.export import SHEETS, Sheet, sheet, table_sheet
 from kernelscope.output import write_file
 from kernelscope.result import Result
 
 from .. import exports
+from ..display.grid import Cell, Grid, Heading
 from . import console
-from .inputs import notation_of
-from .pages import Page
-from .pens import MarkdownPen, TerminalPen
+from .inputs import blocks_of, notation_of
+from .pages import Mode, Page
+from .pens import MarkdownPen, Pen, TerminalPen
 
 _FORMAT_BY_SUFFIX = {".json": "json", ".csv": "csv", ".md": "markdown", ".xlsx": "xlsx"}
 _FILE_WIDTH = 160
@@ -21,19 +26,45 @@ _FILE_WIDTH = 160
 
 def format_of(args: argparse.Namespace) -> str:
     by_suffix = _FORMAT_BY_SUFFIX.get(args.output.suffix.lower()) if args.output else None
-    chosen: str = args.format or by_suffix or ("csv" if args.table else "table")
+    chosen: str = args.format or by_suffix or ("csv" if args.table and not args.roof_only else "table")
     if chosen == "xlsx" and not args.output:
         raise OutputError("a workbook cannot be printed. Name a file with -o FILE.xlsx.")
     return chosen
 
 
-def emit(args: argparse.Namespace, result: Result) -> None:
-    content = _content(args, result)
-    if args.output:
-        save(args.output, content)
-    else:
-        assert isinstance(content, str)
-        sys.stdout.write(content)
+def emit(args: argparse.Namespace, result: Result, views: Sequence[View]) -> None:
+    def table(name: str) -> Sheet:
+        return launch_sheet(views, blocks_of(args), args.normalization) if name == "launches" else sheet(result, name)
+
+    match format_of(args):
+        case "json":
+            _deliver(args, exports.to_json(result))
+        case "csv":
+            _deliver(args, exports.to_csv(table(args.table or _usual_table(args, result))))
+        case "xlsx":
+            sheets = {name: table(name) for name in (*SHEETS, *(["launches"] if args.per_launch else []))}
+            listings = (each for run in result.runs[:1] for panel in run.panels for each in panel.tables)
+            sheets |= {f"{each.number} {each.title}": table_sheet(each) for each in listings if each.listing}
+            _deliver(args, exports.to_xlsx({name: each for name, each in sheets.items() if each.rows}))
+        case _:
+            mode: Mode = "roofline" if args.roof_only else "names" if args.list_kernels else "summary"
+            _deliver(args, Page(_pen(args), notation_of(args), args.top, mode, args.cols, args.all).render(result))
+
+
+def emit_sheet(args: argparse.Namespace, table: Sheet) -> None:
+    """A table of text, whose last column is too long for a terminal."""
+    match format_of(args):
+        case "json":
+            records = [dict(zip(table.columns, row, strict=True)) for row in table.rows]
+            _deliver(args, json.dumps(records, indent=1) + "\n")
+        case "csv":
+            _deliver(args, exports.to_csv(table))
+        case "xlsx":
+            _deliver(args, exports.to_xlsx({"metrics": table}))
+        case chosen:
+            columns = table.columns if chosen == "markdown" else table.columns[:-1]
+            rows = [[Cell(text) for text in row[: len(columns)]] for row in table.rows]
+            _deliver(args, _pen(args).grid(Grid("", [Heading(name.capitalize()) for name in columns], rows)) + "\n")
 
 
 def save(path: Path, content: str | bytes) -> None:
@@ -45,18 +76,21 @@ def terminal_pen() -> TerminalPen:
     return TerminalPen(console.width(), console.has_colour())
 
 
-def _content(args: argparse.Namespace, result: Result) -> str | bytes:
-    match format_of(args):
-        case "json":
-            return exports.to_json(result)
-        case "csv":
-            has_metrics = any(run.metrics for run in result.runs)
-            default = "metrics" if has_metrics else "comparison" if result.comparison else "kernels"
-            return exports.to_csv(sheet(result, args.table or default))
-        case "xlsx":
-            sheets = {name: sheet(result, name) for name in SHEETS}
-            return exports.to_xlsx({name: each for name, each in sheets.items() if each.rows})
-        case "markdown":
-            return Page(MarkdownPen(), notation_of(args), args.top).render(result)
-    pen = TerminalPen(_FILE_WIDTH, colour=False) if args.output else terminal_pen()
-    return Page(pen, notation_of(args), args.top).render(result)
+def _usual_table(args: argparse.Namespace, result: Result) -> str:
+    if any(run.metrics for run in result.runs):
+        return "launches" if args.per_launch else "metrics"
+    return "comparison" if result.comparison else "kernels"
+
+
+def _pen(args: argparse.Namespace) -> Pen:
+    if format_of(args) == "markdown":
+        return MarkdownPen()
+    return TerminalPen(_FILE_WIDTH, colour=False) if args.output else terminal_pen()
+
+
+def _deliver(args: argparse.Namespace, content: str | bytes) -> None:
+    if args.output:
+        save(args.output, content)
+    else:
+        assert isinstance(content, str)
+        sys.stdout.write(content)

@@ -5,12 +5,14 @@ from collections.abc import Iterator, Sequence
 
 from kernelscope.errors import counted
 from kernelscope.result import MetricValue, Moved, Pair, PairSummary, Result, RunResult
-from kernelscope.units import UNKNOWN, Notation
+from kernelscope.units import UNKNOWN, Notation, symbol_of
 
 from .grid import Cell, Grid, Heading
 from .panels import metric_label, missing_notes
 from .summary import figure
 
+_MOST_FURTHER = 8
+_LEAST_SHARE = 0.02
 _WORST_FIRST = ("failed", "slower", "faster", "missing", "new", "inconclusive", "same")
 
 
@@ -36,19 +38,69 @@ def comparison_text(summary: PairSummary, pairs: Sequence[Pair]) -> str:
 
 
 def moved_text(moved: Moved, notation: Notation) -> str:
-    return f"{moved.label} {notation.text(moved.base, moved.unit)} → {notation.text(moved.new, moved.unit)}"
+    unit = symbol_of(moved.unit)
+    return f"{moved.label} {notation.text(moved.base, unit)} → {notation.text(moved.new, unit)}"
 
 
-def comparison_grid(summary: PairSummary, pairs: Sequence[Pair], notation: Notation, most: int | None = None) -> Grid:
-    """Longest first. When cut, what failed or got slower stays."""
-    shown = [pair for at, pair in enumerate(pairs) if most is None or at < most or pair.verdict in ("failed", "slower")]
+def leading_movers(pairs: Sequence[Pair], notation: Notation) -> list[str]:
+    """What moved, for the few kernels that take a real share of the time."""
+    times = [
+        max((pair.base_ns or 0) * (pair.base_count or 0), (pair.new_ns or 0) * (pair.new_count or 0)) for pair in pairs
+    ]
+    least = _LEAST_SHARE * sum(times)
+    leading = [pair for pair, time in zip(pairs, times, strict=True) if pair.moved and time >= least]
+    return [
+        f"{pair.short_name}: {'; '.join(moved_text(each, notation) for each in pair.moved[:3])}" for pair in leading[:4]
+    ]
+
+
+def moved_grid(pair: Pair, notation: Notation) -> Grid:
     headings = [
-        Heading("Kernel", elastic=True),
+        Heading("Metric", elastic=True),
+        Heading("Base", numeric=True),
+        Heading("New", numeric=True),
+        Heading(""),
+    ]
+    rows = [
+        [
+            Cell(moved.label, metric=moved.id),
+            figure(moved.base, moved.unit, notation),
+            figure(moved.new, moved.unit, notation),
+            Cell("") if moved.better is None else Cell("better" if moved.better else "worse", tone=_tone(moved.better)),
+        ]
+        for moved in pair.moved
+    ]
+    return Grid("What moved most", headings, rows)
+
+
+def _why(pair: Pair, notation: Notation) -> Cell:
+    texts = [moved_text(moved, notation) for moved in pair.moved]
+    return Cell(pair.reason or "; ".join(texts[:2]), hint="\n".join(texts) or None)
+
+
+def _tone(is_better: bool) -> str:
+    return "faster" if is_better else "slower"
+
+
+def _roof_shares(pair: Pair, notation: Notation) -> Cell:
+    shares = pair.base_pct_of_roof, pair.new_pct_of_roof
+    return Cell("") if shares == (None, None) else Cell(" → ".join(notation.text(each, "%") for each in shares))
+
+
+def comparison_grid(
+    summary: PairSummary, pairs: Sequence[Pair], notation: Notation, most: int | None = None, *, with_moved: bool = True
+) -> Grid:
+    """Longest first. When cut, the worst of the rest are added."""
+    bad = [pair for pair in pairs[most or len(pairs) :] if pair.verdict in ("failed", "slower")]
+    shown = [*pairs[:most], *sorted(bad, key=lambda pair: pair.speedup or 0)[:_MOST_FURTHER]]
+    headings = [
+        Heading("Operator" if summary.matched_by in ("op", "shape") else "Kernel", elastic=True),
         Heading("Base", numeric=True),
         Heading("New", numeric=True),
         Heading("Speedup", numeric=True),
         Heading("Verdict"),
-        Heading("What moved", priority=1, elastic=True),
+        Heading("Of roof", numeric=True, priority=2),
+        Heading("What moved" if with_moved else "Reason", priority=1, elastic=True),
     ]
     rows = [
         [
@@ -57,11 +109,15 @@ def comparison_grid(summary: PairSummary, pairs: Sequence[Pair], notation: Notat
             figure(pair.new_ns, "ns", notation),
             Cell(speedup_text(pair.speedup), pair.speedup),
             Cell(pair.verdict, tone=pair.verdict),
-            Cell(pair.reason or "; ".join(moved_text(moved, notation) for moved in pair.moved[:2])),
+            _roof_shares(pair, notation),
+            _why(pair, notation) if with_moved else Cell(pair.reason or ""),
         ]
         for pair in shown
     ]
-    notes = [f"{len(pairs) - len(shown):,} more are left out; none got slower."] if len(shown) < len(pairs) else []
+    left_out = (
+        f"{len(pairs) - len(shown):,} more are left out, {max(0, len(bad) - _MOST_FURTHER) or 'none'} of them slower."
+    )
+    notes = [left_out] if len(shown) < len(pairs) else []
     title = f"{summary.new} against {summary.base}, time of one call"
     return Grid(title, headings, rows, notes).without_blank_columns(UNKNOWN)
 
@@ -98,5 +154,5 @@ def _change(base: float | None, new: float | None, better: str) -> Cell:
         return Cell("")
     change = 100 * (new - base) / abs(base) if base else None
     is_telling = better != "neither" and (change is None or abs(change) >= 5)
-    tone = ("faster" if (new > base) == (better == "higher") else "slower") if is_telling else None
+    tone = _tone((new > base) == (better == "higher")) if is_telling else None
     return Cell("from 0" if change is None else f"{change:+,.1f}%", change, tone)

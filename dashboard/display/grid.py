@@ -1,5 +1,7 @@
 """A table ready to draw."""
 
+from collections.abc import Sequence
+
 from msgspec import Struct
 
 
@@ -32,5 +34,8 @@ class Grid(Struct):
             for at, heading in enumerate(self.headings)
             if not heading.priority or any(row[at].text not in ("", blank) for row in self.rows)
         ]
+        return self.with_columns(kept)
+
+    def with_columns(self, kept: Sequence[int]) -> "Grid":
         rows = [[row[at] for at in kept] for row in self.rows]
         return Grid(self.title, [self.headings[at] for at in kept], rows, self.notes)

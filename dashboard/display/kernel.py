@@ -36,7 +36,7 @@ def _roof_text(kernel: Kernel, run: RunResult, notation: Notation) -> str | None
 
 def kernel_facts(kernel: Kernel, run: RunResult, notation: Notation) -> list[tuple[str, str]]:
     """Labelled lines of evidence. Totals and operation counts are exact, so that they can be checked by hand."""
-    call = "launch" if run.grouped_by == "kernel" else "call"
+    call = "launch" if run.grouped_by in ("kernel", "launch") else "call"
     facts = {
         "Operator": kernel.op if kernel.op != kernel.name else None,
         "Time": _time_text(kernel, call, notation),

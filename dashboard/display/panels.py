@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from kernelscope.errors import listed
 from kernelscope.model.run import Cell as Value
-from kernelscope.result import Listing, MetricValue, TableResult
+from kernelscope.result import Listing, MetricValue, PanelResult, TableResult
 from kernelscope.units import UNKNOWN, Notation
 
 from .grid import Cell, Grid, Heading
@@ -28,9 +28,12 @@ def table_grid(table: TableResult, notation: Notation) -> Grid:
         Heading("Peak", numeric=True, priority=1),
         Heading("Of peak", numeric=True, priority=1),
     ]
-    varies = any(not math.isclose(metric.min or 0, metric.max or 0) for metric in known)
-    rows = [_metric_row(metric, varies, notation) for metric in known]
+    rows = [_metric_row(metric, notation) for metric in known]
     return Grid(title, headings, rows, missing_notes(table.metrics)).without_blank_columns(UNKNOWN)
+
+
+def has_data(panel: PanelResult) -> bool:
+    return any(table.listing or any(metric.value is not None for metric in table.metrics) for table in panel.tables)
 
 
 def missing_notes(metrics: Sequence[MetricValue]) -> list[str]:
@@ -51,7 +54,8 @@ def metric_label(metric: MetricValue) -> Cell:
     return Cell(metric.label, hint=metric.about, metric=metric.id)
 
 
-def _metric_row(metric: MetricValue, with_range: bool, notation: Notation) -> list[Cell]:
+def _metric_row(metric: MetricValue, notation: Notation) -> list[Cell]:
+    with_range = not math.isclose(metric.min or 0, metric.max or 0)
     divisor, unit = notation.scale(metric.value or metric.peak or 0, metric.unit)
 
     def scaled(value: float | None) -> Cell:

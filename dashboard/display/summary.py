@@ -8,7 +8,8 @@ from kernelscope.units import UNKNOWN, Notation
 
 from .grid import Cell, Grid, Heading
 
-_NOUNS = {"kernel": "kernel", "op": "operator", "shape": "operator shape", "case": "case"}
+_NOUNS = {"kernel": "kernel", "op": "operator", "shape": "operator shape", "case": "case", "launch": "launch"}
+_LEAST_STAKE = 0.005  # of the run's time
 _VENDORS = {"amd": "AMD", "nvidia": "NVIDIA", "ascend": "Ascend"}
 
 
@@ -16,22 +17,25 @@ def noun(run: RunResult) -> str:
     return _NOUNS[run.grouped_by]
 
 
+def vendor_text(vendor: str | None) -> str:
+    return _VENDORS.get(vendor or "", "")
+
+
 def device_text(run: RunResult) -> str:
     device = run.device
-    vendor, name = _VENDORS.get(device.vendor or "", ""), device.name or ""
+    vendor, name = vendor_text(device.vendor), device.name or ""
     text = name if name.lower().startswith(vendor.lower()) else f"{vendor} {name}".strip()
     return f"{text or 'unknown device'} ({device.arch})" if device.arch else text or "unknown device"
 
 
 def headline(run: RunResult, notation: Notation) -> list[str]:
     totals = run.totals
-    time = [notation.text(totals.total_ns, "ns")] if totals.total_ns is not None else []
-    parts = [
-        run.name,
-        device_text(run),
-        f"{counted(totals.launches, 'launch')} of {counted(totals.kernels, noun(run))}",
-    ]
-    return [*parts[:2], " · ".join([parts[2], *time])]
+    size = counted(totals.launches, "launch")
+    if run.grouped_by != "launch":
+        size += f" of {counted(totals.kernels, noun(run))}"
+    if totals.total_ns is not None:
+        size += f" · {notation.text(totals.total_ns, 'ns')}"
+    return [run.name, device_text(run), size]
 
 
 def outlook(run: RunResult, notation: Notation) -> str | None:
@@ -136,3 +140,14 @@ def ranked_findings(run: RunResult) -> list[tuple[Kernel, Finding]]:
     """The findings of all selected kernels, most time at stake first."""
     found = [(kernel, finding) for kernel in run.kernels for finding in kernel.findings]
     return sorted(found, key=lambda each: -(each[1].stake_ns or 0))
+
+
+def leading_findings(run: RunResult) -> list[tuple[Kernel, Finding, list[int]]]:
+    """Each rule once: its worst kernel, and the ranks of the others. Trifles are left out."""
+    least_ns = _LEAST_STAKE * (run.totals.total_ns or 0)
+    by_rule: dict[str, list[tuple[Kernel, Finding]]] = {}
+    for kernel, finding in ranked_findings(run):
+        by_rule.setdefault(finding.id, []).append((kernel, finding))
+    stakes = {name: sum(finding.stake_ns or 0 for _, finding in found) for name, found in by_rule.items()}
+    leading = sorted((name for name in stakes if stakes[name] >= least_ns), key=lambda name: -stakes[name])
+    return [(*by_rule[name][0], [kernel.rank for kernel, _ in by_rule[name][1:]]) for name in leading]

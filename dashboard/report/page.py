@@ -7,7 +7,7 @@ from jinja2 import Template
 
 from kernelscope import __version__
 from kernelscope.analysis.comparison import DEFAULT_THRESHOLD_PCT
-from kernelscope.analysis.view import View, analyze, check_blocks
+from kernelscope.analysis.view import Pairing, View, analyze, check_blocks
 from kernelscope.metrics.series import Normalization
 from kernelscope.result import Pair, PairSummary, RunResult
 from kernelscope.units import Notation
@@ -33,17 +33,15 @@ def render_report(
     normalization: Normalization,
     notation: Notation,
     *,
-    compare: bool = False,
+    compare: bool | Pairing = False,
     threshold_pct: float = DEFAULT_THRESHOLD_PCT,
 ) -> str:
     check_blocks(views, blocks)
     result = analyze(views, (), normalization, compare=compare, threshold_pct=threshold_pct)
-    compared = list(comparisons(result))
+    compared = {summary.new: (summary, pairs) for summary, pairs in comparisons(result)}
+    first = next(iter(compared), result.runs[0].name)
     writer = _Writer(blocks, normalization, notation, len(views))
-    runs = [
-        writer.overview(run, compared[at - 1] if compared and at else None) | {"first": at == (1 if compared else 0)}
-        for at, run in enumerate(result.runs)
-    ]
+    runs = [writer.overview(run, compared.get(run.name)) | {"first": run.name == first} for run in result.runs]
     for at, (view, run) in enumerate(zip(views, runs, strict=True)):
         run |= writer.kernels(view, (DATA_BYTES - writer.pool.size) // (len(views) - at))
     page: str = Template(assets.text("report.html"), autoescape=True).render(

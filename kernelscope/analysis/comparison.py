@@ -1,43 +1,83 @@
-"""Matches the kernels of two runs and says which got faster or slower."""
+"""Matches the kernels of two runs, and says which got faster or slower and what moved."""
+
+from __future__ import annotations
 
 import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
+from fnmatch import fnmatchcase
+from typing import TYPE_CHECKING, TypeAlias
 
 from ..names import readable
 from ..result import Kernel, Pair, PairSummary, Verdict
+from .moved import Movers
+
+if TYPE_CHECKING:
+    from .view import View
 
 DEFAULT_THRESHOLD_PCT = 5.0
+_Match: TypeAlias = tuple[Kernel | None, Kernel | None]
 
 
-def compare_kernels(
-    names: tuple[str, str], base: Sequence[Kernel], new: Sequence[Kernel], threshold_pct: float, paired: bool = False
-) -> tuple[list[Pair], PairSummary]:
-    """`paired` takes one kernel from each side as a pair, whatever they are called."""
-    matches = [(base[0], new[0])] if paired else _matches(base, new)
-    pairs = [_pair(names, before, after, threshold_pct) for before, after in matches]
-    timed = [pair for pair in pairs if pair.speedup]
-    if not timed:
-        return pairs, PairSummary(*names, 0, None, None, None)
-    speedups = [pair.speedup or 1.0 for pair in timed]
-    geomean = math.exp(math.fsum(map(math.log, speedups)) / len(speedups))
-    sum_ratio = sum(pair.base_ns or 0 for pair in timed) / sum(pair.new_ns or 0 for pair in timed)
-    return pairs, PairSummary(*names, len(timed), geomean, min(speedups), sum_ratio)
+def compare_views(base: View, new: View, threshold_pct: float) -> tuple[list[Pair], PairSummary]:
+    """Where a filter picks one kernel on each side, those two are a pair, whatever they are called."""
+    names = base.subject.run.name, new.subject.run.name
+    is_paired = all(view.selection.kernels and len(view.kernels) == 1 for view in (base, new))
+    sides = (base, new) if is_paired else _comparable(base, new)
+    matches = [(base.kernels[0], new.kernels[0])] if is_paired else _matches(*sides)
+    movers = Movers(sides[0].ranking, sides[1].ranking)
+    pairs = []
+    for before, after in matches:
+        pair = _pair(names, before, after, threshold_pct)
+        if before and after:
+            pair.moved = movers.between(before.rank, after.rank)
+        if sides[0] is base:
+            pair.base_rank, pair.new_rank = before.rank if before else None, after.rank if after else None
+        pairs.append(pair)
+    return pairs, _summary(names, pairs, "pair" if is_paired else sides[0].ranking.by)
 
 
-def _identity(kernel: Kernel) -> Hashable:
-    return readable(kernel.name), tuple(sorted((key, str(value)) for key, value in kernel.params.items()))
+def _comparable(base: View, new: View) -> tuple[View, View]:
+    """Two vendors' kernels share no names, but their operators and shapes do."""
+    views = base, new
+    is_by_kernel = all(view.selection.group_by is None and view.ranking.by == "kernel" for view in views)
+    if not is_by_kernel or base.subject.chip.vendor == new.subject.chip.vendor:
+        return views
+    if not all(view.scope.labels("op").present() for view in views):
+        return views
+    has_shapes = all(view.scope.labels("shape").present() for view in views)
+    return base.regrouped("shape" if has_shapes else "op"), new.regrouped("shape" if has_shapes else "op")
 
 
-def _matches(base: Sequence[Kernel], new: Sequence[Kernel]) -> list[tuple[Kernel | None, Kernel | None]]:
-    waiting: dict[Hashable, list[Kernel]] = {}
-    for kernel in new:
-        waiting.setdefault(_identity(kernel), []).append(kernel)
-    matches: list[tuple[Kernel | None, Kernel | None]] = []
-    for kernel in base:
-        twins = waiting.get(_identity(kernel))
-        matches.append((kernel, twins.pop(0) if twins else None))
-    unmatched = sorted((kernel for twins in waiting.values() for kernel in twins), key=lambda kernel: kernel.rank)
-    return [*matches, *((None, kernel) for kernel in unmatched)]
+def _identity(kernel: Kernel, name: str | None = None) -> Hashable:
+    """Tools differ in where they put blanks."""
+    params = tuple(sorted((key, str(value)) for key, value in kernel.params.items()))
+    return name or readable(kernel.name).replace(" ", ""), params
+
+
+def _matches(base: View, new: View) -> list[_Match]:
+    """First by name and parameters; what is left over, by the family of its operator."""
+    identities: list[Callable[[Kernel], Hashable]] = [_identity]
+    if base.ranking.by == "shape":
+        families = base.subject.catalog.operators.items()
+
+        def by_family(kernel: Kernel) -> Hashable:
+            found = (family for family, globs in families if any(fnmatchcase(kernel.name, glob) for glob in globs))
+            return _identity(kernel, next(found, None))
+
+        identities.append(by_family)
+    partners: dict[int, Kernel] = {}
+    unmatched = list(new.kernels)
+    for identity in identities:
+        waiting: dict[Hashable, list[Kernel]] = {}
+        for kernel in unmatched:
+            waiting.setdefault(identity(kernel), []).append(kernel)
+        for kernel in base.kernels:
+            if kernel.rank not in partners and (twins := waiting.get(identity(kernel))):
+                partners[kernel.rank] = twins.pop(0)
+        unmatched = sorted((kernel for twins in waiting.values() for kernel in twins), key=lambda each: each.rank)
+    matches: list[_Match] = [(kernel, partners.get(kernel.rank)) for kernel in base.kernels]
+    matches += [(None, kernel) for kernel in unmatched]
+    return sorted(matches, key=lambda match: -max((side.total_ns or 0) if side else 0 for side in match))
 
 
 def _call_ns(kernel: Kernel | None) -> float | None:
@@ -61,8 +101,10 @@ def _pair(names: tuple[str, str], base: Kernel | None, new: Kernel | None, thres
         speedup=base_ns / new_ns if base_ns and new_ns else None,
         verdict=verdict,
         reason=reason,
-        base_rank=base.rank if base else None,
-        new_rank=new.rank if new else None,
+        base_count=base.count if base else None,
+        new_count=new.count if new else None,
+        base_pct_of_roof=base.pct_of_roof if base else None,
+        new_pct_of_roof=new.pct_of_roof if new else None,
     )
 
 
@@ -78,3 +120,13 @@ def _verdict(base: Kernel | None, new: Kernel | None, threshold_pct: float) -> t
         return "inconclusive", "one side has no duration"
     limit = 1 + threshold_pct / 100
     return "slower" if new_ns > base_ns * limit else "faster" if base_ns > new_ns * limit else "same", None
+
+
+def _summary(names: tuple[str, str], pairs: Sequence[Pair], matched_by: str) -> PairSummary:
+    times = [(pair.base_ns, pair.new_ns) for pair in pairs if pair.base_ns and pair.new_ns]
+    if not times:
+        return PairSummary(*names, matched_by, 0, None, None, None)
+    speedups = [base / new for base, new in times]
+    geomean = math.exp(math.fsum(map(math.log, speedups)) / len(speedups))
+    sum_ratio = sum(base for base, _ in times) / sum(new for _, new in times)
+    return PairSummary(*names, matched_by, len(times), geomean, min(speedups), sum_ratio)

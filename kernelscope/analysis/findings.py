@@ -11,7 +11,7 @@ from ..metrics.series import Groups
 from ..metrics.vocabulary import KERNEL_NAMES
 from ..model import Floats
 from ..result import Finding, Kernel, known
-from ..units import Notation
+from ..units import Notation, symbol_of
 
 
 class KernelScope:
@@ -62,10 +62,7 @@ def add_findings(kernels: list[Kernel], figures: KernelScope, rules: list[Rule])
 
 def _text(rule: Rule, figures: KernelScope, rank: int) -> str:
     def quote(match: re.Match[str]) -> str:
-        # The sentence names any unit that is a plain word.
-        unit = figures.unit(match[1])
-        is_symbol = unit.partition("/")[0] in ("%", "ns", "B", "bytes", "FLOP", "OP")
-        return Notation().text(figures.column(figures(match[1]))[rank], unit if is_symbol else "")
+        return Notation().text(figures.column(figures(match[1]))[rank], symbol_of(figures.unit(match[1])))
 
     return PLACEHOLDER.sub(quote, f"{rule.text} {rule.advice}")
 

@@ -32,7 +32,7 @@ def group(scope: Scope, by: GroupBy | None, with_idle_cases: bool) -> Grouping:
     keys = _keys(scope, by, cases)
     names = keys.present()
     if by == "case" and with_idle_cases:
-        names += [name for name in cases if name not in set(names)]
+        names += sorted(cases.keys() - set(names))
     position = {name: at for at, name in enumerate(names)}
     index = np.array([position.get(name, -1) for name in keys.names], np.int64)[keys.codes]
     unranked = Groups(index, len(names))
@@ -49,6 +49,12 @@ def _keys(scope: Scope, by: GroupBy, cases: dict[str, Case]) -> Labels:
     kernels = scope.labels("kernel").map(lambda name: name or _UNNAMED)
     if by == "kernel":
         return kernels
+    if by == "launch":
+        ids = scope.subject.run.launches.launch[scope.rows].tolist()
+        texts = (
+            f"{name}\0{launch}\0{row}" for row, (name, launch) in enumerate(zip(kernels.tolist(), ids, strict=True))
+        )
+        return Labels.of(texts)
     if by == "case":
         if not cases:
             raise SelectionError("this capture has no cases to group by. Group by kernel.")
@@ -71,14 +77,17 @@ def _identities(keys: Sequence[str], by: GroupBy, cases: dict[str, Case]) -> lis
             label = " ".join([case.name, *_params_text(case.params)])
             kernel = Kernel(rank=rank, name=case.name, short_name=label, params=case.params)
             kernel.status, kernel.reason = case.status, case.reason
+        elif by == "launch":
+            name, launch, _ = key.rsplit("\0", 2)
+            kernel = Kernel(rank=rank, name=name, short_name="", params={"launch": int(launch)})
         else:
-            name, _, shape = key.partition("\0") if by == "shape" else (key, "", "")
+            name, _, shape = key.rpartition("\0") if by == "shape" else (key, "", "")
             kernel = Kernel(rank=rank, name=name, short_name="", params={"shape": shape} if shape else {})
         kernels.append(kernel)
     names = sorted({kernel.name for kernel in kernels if not kernel.short_name})
     short = dict(zip(names, short_names(names), strict=True))
     for kernel in kernels:
-        kernel.short_name = kernel.short_name or f"{short[kernel.name]} {kernel.params.get('shape', '')}".rstrip()
+        kernel.short_name = kernel.short_name or " ".join([short[kernel.name], *_params_text(kernel.params)])
     return kernels
 
 
@@ -88,7 +97,7 @@ def _params_text(params: Params) -> list[str]:
 
 def _add_times(kernels: list[Kernel], scope: Scope, groups: Groups, by: GroupBy) -> None:
     samples, sample_ns, counts = (
-        (groups, scope.duration_ns, scope.launches) if by == "kernel" else _calls(scope, groups)
+        (groups, scope.duration_ns, scope.launches) if by in ("kernel", "launch") else _calls(scope, groups)
     )
     total_ns = groups.total(scope.duration_ns)
     each_ns = sample_ns / counts

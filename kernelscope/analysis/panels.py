@@ -6,6 +6,7 @@ import numpy as np
 
 from ..formula import Missing, numbers
 from ..metrics.catalog import Metric, Panel, Table
+from ..metrics.omniperf.evaluate import evaluate_sheet
 from ..metrics.raw import RAW_PREFIX
 from ..metrics.scope import Scope
 from ..metrics.series import Groups, Normalization, Series, unit_of
@@ -16,6 +17,10 @@ from .listings import Listings
 def evaluate_panel(panel: Panel, scope: Scope, listings: Listings, normalization: Normalization) -> PanelResult:
     tables = []
     for table in panel.tables:
+        if table.sheet:
+            result = evaluate_sheet(table, table.sheet, scope, normalization)
+            tables += [result] if result.metrics or result.listing else []
+            continue
         spec = table.spec
         result = TableResult(
             number=table.number,
@@ -32,7 +37,7 @@ def evaluate_panel(panel: Panel, scope: Scope, listings: Listings, normalization
 
 
 def _table_metrics(table: Table, scope: Scope, normalization: Normalization) -> list[MetricValue]:
-    if table.spec.instances and (indices := _instances(table, scope)):
+    if indices := instances_of(table, scope):
         return list(_by_instance(table, scope, indices, normalization))
     values = [evaluate_metric(metric, scope, normalization) for metric in table.metrics]
     if table.spec.sparse and table.is_whole:
@@ -40,7 +45,9 @@ def _table_metrics(table: Table, scope: Scope, normalization: Normalization) -> 
     return values
 
 
-def _instances(table: Table, scope: Scope) -> list[int]:
+def instances_of(table: Table, scope: Scope) -> list[int]:
+    if not table.spec.instances:
+        return []
     names = {name for metric in table.metrics for formula in metric.formulas for name in formula.names}
     return sorted({index for name in names if name.endswith("[i]") for index in scope.instances_of(name[:-3])})
 

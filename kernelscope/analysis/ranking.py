@@ -13,8 +13,9 @@ from .verdict import judge
 
 
 class Ranking:
-    def __init__(self, subject: Subject, selection: Selection) -> None:
-        self.scope = Scope(subject, select_launches(subject.run.launches, selection))
+    def __init__(self, subject: Subject, selection: Selection, rows: Ints | None = None) -> None:
+        """`rows` stands in for the selection's filters."""
+        self.scope = Scope(subject, select_launches(subject.run.launches, selection) if rows is None else rows)
         is_whole_run = len(self.scope.rows) == len(subject.run.launches)
         grouping = group(self.scope, selection.group_by, with_idle_cases=is_whole_run)
         self.by, self.groups, self.kernels = grouping.by, grouping.groups, grouping.kernels

@@ -82,9 +82,11 @@ def _points(kernel: Kernel, key: str | None, operations: float) -> Iterator[Roof
         per_second = operations * kernel.flops_per_s / kernel.flops
     else:
         per_second = operations / ((kernel.total_ns or 0) * (kernel.coverage or 0) / 1e11)
+    launch = kernel.params.get("launch")
+    identity = kernel.rank, kernel.short_name, launch if isinstance(launch, int) else None
     for level, moved in kernel.traffic.items():
         if moved > 0:
             intensity = operations / moved
             if level == "dram" and kernel.dram_bytes_per_s:
                 intensity = per_second / kernel.dram_bytes_per_s  # right even where the two cover different launches
-            yield RoofPoint(kernel.rank, kernel.short_name, level, key, operations, moved, intensity, per_second, False)
+            yield RoofPoint(*identity, level, key, operations, moved, intensity, per_second, False)

@@ -63,6 +63,10 @@ def select_kernels(kernels: Sequence[Kernel], selection: Selection) -> list[Kern
     return [kernels[rank] for rank in sorted(ranks)]
 
 
+def matches_any(kernels: Sequence[Kernel], pattern: str) -> bool:
+    return bool(_ranks(kernels, pattern))
+
+
 def name_test(pattern: str) -> Callable[[str], object]:
     """A substring or a glob; after `re:`, a regular expression."""
     if not pattern.startswith("re:"):

@@ -5,15 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
+from typing import TypeAlias
 
 from ..chips import LEVELS
 from ..errors import SelectionError, counted, listed
+from ..metrics.catalog import Panel
 from ..metrics.scope import Scope
 from ..metrics.series import Normalization
 from ..metrics.subject import Subject
 from ..metrics.vocabulary import WORK_KEYS
-from ..result import DeviceResult, Kernel, PanelResult, Result, RunResult, Totals
-from .comparison import DEFAULT_THRESHOLD_PCT, compare_kernels
+from ..result import DeviceResult, GroupBy, Kernel, PanelResult, Result, RunResult, Totals
+from .comparison import DEFAULT_THRESHOLD_PCT, compare_views
 from .listings import Listings
 from .panels import evaluate_panel
 from .ranking import Ranking
@@ -21,6 +23,7 @@ from .roofline import roofline
 from .selection import Selection, select_kernels
 
 ALL_PANELS = ("*",)
+Pairing: TypeAlias = Sequence[tuple[int, int]]
 
 
 class View:
@@ -38,14 +41,23 @@ class View:
         is_same = selection.of_launches == self.selection.of_launches
         return View(self.subject, selection, self.ranking if is_same else None)
 
+    def regrouped(self, by: GroupBy) -> View:
+        """The selected launches, grouped and ranked anew."""
+        selection = Selection(group_by=by)
+        with self._naming_the_run():
+            return View(self.subject, selection, Ranking(self.subject, selection, self.scope.rows))
+
+    def chosen_panels(self, blocks: Sequence[str]) -> list[Panel]:
+        catalog = self.subject.catalog
+        return catalog.panels if tuple(blocks) == ALL_PANELS else catalog.choose(blocks)
+
     @cached_property
     def scope(self) -> Scope:
         return self.ranking.scope_of(self.kernels)
 
     def panels(self, blocks: Sequence[str], normalization: Normalization = "per_kernel") -> list[PanelResult]:
         """The panels, tables or metrics named. Names that this vendor does not have are passed over."""
-        catalog = self.subject.catalog
-        chosen = catalog.panels if tuple(blocks) == ALL_PANELS else catalog.choose(blocks)
+        chosen = self.chosen_panels(blocks)
         listings = Listings(self.ranking, self.kernels, self.scope)
         results = (evaluate_panel(panel, self.scope, listings, normalization) for panel in chosen)
         return [result for result in results if result.tables]
@@ -90,21 +102,16 @@ def analyze(
     blocks: Sequence[str] = (),
     normalization: Normalization = "per_kernel",
     *,
-    compare: bool = False,
+    compare: bool | Pairing = False,
     threshold_pct: float = DEFAULT_THRESHOLD_PCT,
 ) -> Result:
-    """Evaluate runs. With `compare`, each further run is set against the first."""
+    """Evaluate runs. `compare` lists the positions of each baseline and new run; True sets all against the first."""
     check_blocks(views, blocks)
     result = Result([view.result(blocks, normalization) for view in views])
-    if compare and len(views) > 1:
-        result.comparison, result.summary = [], []
-        base = views[0]
-        for new in views[1:]:
-            paired = all(view.selection.kernels and len(view.kernels) == 1 for view in (base, new))
-            names = base.subject.run.name, new.subject.run.name
-            pairs, summary = compare_kernels(names, base.kernels, new.kernels, threshold_pct, paired)
-            result.comparison += pairs
-            result.summary.append(summary)
+    if pairing := [(0, at) for at in range(1, len(views))] if compare is True else compare:
+        compared = [compare_views(views[base], views[new], threshold_pct) for base, new in pairing]
+        result.comparison = [pair for pairs, _ in compared for pair in pairs]
+        result.summary = [summary for _, summary in compared]
     return result
 
 

@@ -12,6 +12,8 @@ from ..formula import parse
 from ..yaml_files import located
 from .catalog import PLACEHOLDER, Catalog, Metric, Panel, Rule, Table, Term
 from .files import expand, panel_files
+from .omniperf.files import OmniperfPanel
+from .omniperf.tables import build_panel
 from .schema import ArchitectureSpec, Expression, FindingSpec, MetricSpec, PanelFile, PanelSpec
 
 _FORMULA_FIELDS = ("count", "per", "value", "weight", "total", "peak")
@@ -23,7 +25,7 @@ _Definitions: TypeAlias = dict[str, tuple[MetricSpec, str]]
 
 
 def assemble(vendor: str | None, arch: str | None, config_dirs: Sequence[Path] = ()) -> Catalog:
-    files = list(panel_files(vendor, config_dirs))
+    files = list(panel_files(vendor, config_dirs, arch))
     catalog = Catalog(arch)
     for path, content in files:
         _add_sections(catalog, path, content)
@@ -47,6 +49,8 @@ def _add_sections(catalog: Catalog, path: Path, content: PanelFile) -> None:
     catalog.stand_ins.update(content.stand_ins)
     catalog.units.update(content.units)
     catalog.thresholds.update(content.thresholds)
+    catalog.watch.update(content.watch)
+    catalog.operators.update(content.operators)
     catalog.labels.update(content.labels)
     for kind, patterns in content.kinds.items():
         catalog.kinds.setdefault(kind, []).extend(patterns)
@@ -177,6 +181,8 @@ def _chain(spec: MetricSpec, definitions: _Definitions, seen: list[str]) -> Iter
 
 
 def _panel(path: Path, spec: PanelSpec, catalog: Catalog, definitions: _Definitions, lineage: Sequence[str]) -> Panel:
+    if isinstance(spec, OmniperfPanel):
+        return build_panel(path, spec, catalog)
     tables = []
     position = 0
     for table in spec.tables:

@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 
 from ..errors import SelectionError, listed, suggestion
 from ..formula import Formula
+from .omniperf.sheet import Sheet
 from .schema import Direction, TableSpec, UnitSpec
 
 
@@ -55,6 +56,7 @@ class Table:
     spec: TableSpec
     metrics: tuple[Metric, ...]
     is_whole: bool = True  # False where -b named single metrics
+    sheet: Sheet | None = None  # the cells of a table in Omniperf's grammar
 
 
 @dataclass(frozen=True)
@@ -97,9 +99,12 @@ class Catalog:
     units: dict[str, UnitSpec] = field(default_factory=dict)
     thresholds: dict[str, float] = field(default_factory=dict)
     kinds: dict[str, list[str]] = field(default_factory=dict)
+    watch: dict[str, float] = field(default_factory=dict)
+    operators: dict[str, list[str]] = field(default_factory=dict)
     labels: dict[str, str] = field(default_factory=dict)
     metrics: dict[str, Metric] = field(default_factory=dict)
     raw: dict[str, Metric] = field(default_factory=dict)  # one for each counter of the run
+    sheet_metrics: dict[str, Metric] = field(default_factory=dict)  # formulas cannot name these
     panels: list[Panel] = field(default_factory=list)
     rules: dict[str, Rule] = field(default_factory=dict)
     spelling: dict[str, str] = field(default_factory=dict)
@@ -125,7 +130,7 @@ class Catalog:
         return {name for formula in formulas for name in formula.names}
 
     def metric(self, name: str) -> Metric | None:
-        return self.metrics.get(name) or self.raw.get(name)
+        return self.metrics.get(name) or self.raw.get(name) or self.sheet_metrics.get(name)
 
     def hardware_lacks(self, counter: str) -> bool:
         return any(fnmatchcase(counter, pattern) for pattern in self.lacks)
@@ -163,3 +168,5 @@ def _chosen_tables(tables: Iterable[Table], wanted: set[str | None]) -> Iterator
             yield table
         elif metrics := tuple(metric for metric in table.metrics if metric.number in wanted):
             yield replace(table, metrics=metrics, is_whole=False)
+        elif table.sheet and (sheet := table.sheet.picking(table.number, wanted)):
+            yield replace(table, sheet=sheet, is_whole=False)

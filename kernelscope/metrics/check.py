@@ -9,6 +9,7 @@ from ..errors import ConfigError, suggestion
 from ..model.launches import COMMON_COLUMNS
 from .catalog import Catalog
 from .files import expand, panel_files, vendors
+from .omniperf.names import check_names
 from .vocabulary import KERNEL_NAMES, LAUNCH_NAMES, QUANTITY_NAMES
 
 
@@ -37,6 +38,7 @@ def check(catalog: Catalog, captured: Collection[str] = ()) -> None:
         if unit.busy and unit.busy not in catalog.metrics:
             raise ConfigError(f"unit '{name}': '{unit.busy}' is not a metric.{suggestion(unit.busy, catalog.metrics)}")
     _check_circles(catalog)
+    check_names(catalog, captured)
 
 
 def _uses(catalog: Catalog) -> Iterator[tuple[str, Collection[str], Collection[str]]]:

@@ -7,7 +7,8 @@ from importlib.resources import files
 from pathlib import Path
 
 from ..errors import ConfigError, listed
-from ..yaml_files import load
+from ..yaml_files import load, read_yaml, validate
+from .omniperf import files as omniperf
 from .schema import PanelFile
 
 _ALTERNATIVES = re.compile(r"\{([^{}]*)\}")
@@ -23,7 +24,13 @@ def vendors() -> list[str]:
     return [name for name in folders if name != "common"]
 
 
-def panel_files(vendor: str | None, config_dirs: Sequence[Path]) -> Iterator[tuple[Path, PanelFile]]:
+def architectures(vendor: str) -> list[str]:
+    return list(dict.fromkeys(name for _, content in _built_in(vendor) for name in content.architectures))
+
+
+def panel_files(
+    vendor: str | None, config_dirs: Sequence[Path], arch: str | None = None
+) -> Iterator[tuple[Path, PanelFile]]:
     yield from _built_in("common")
     if vendor in vendors():
         yield from _built_in(vendor)
@@ -32,10 +39,21 @@ def panel_files(vendor: str | None, config_dirs: Sequence[Path]) -> Iterator[tup
         if not paths:
             cause = "holds no .yaml file" if folder.exists() else "no such folder"
             raise ConfigError(f"{folder}: {cause}. Give --config-dir a folder of panel files.")
-        for path in paths:
-            content = load(path, PanelFile)
+        yield from _users(paths, folder, vendor, arch)
+
+
+def _users(paths: list[Path], folder: Path, vendor: str | None, arch: str | None) -> Iterator[tuple[Path, PanelFile]]:
+    """Files kept under an architecture's name come last, so that they win."""
+    for path in sorted(paths, key=lambda each: omniperf.arch_of(each, folder) is not None):
+        if omniperf.is_passed_over(path, folder, vendor, arch):
+            continue
+        written = read_yaml(path)
+        if not omniperf.is_omniperf(written):
+            content = validate(written, PanelFile, str(path))
             if _vendor_of(path, content) in (None, vendor):
                 yield path, content
+        elif omniperf.applies(path, folder, vendor, arch):
+            yield path, omniperf.panel_file(path, written)
 
 
 def _vendor_of(path: Path, content: PanelFile) -> str | None:

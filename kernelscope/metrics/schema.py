@@ -85,6 +85,8 @@ class PanelFile(Strict):
     units: dict[str, UnitSpec] = {}
     thresholds: dict[str, float] = {}
     kinds: dict[Literal["communication", "copy"], list[str]] = {}  # globs of kernel names
+    watch: dict[str, float] = {}  # globs of the metrics that comparisons name, and the least change worth naming
+    operators: dict[str, list[str]] = {}  # families of operators that do one job, as globs
     labels: dict[str, str] = {}  # how levels, pipes and device figures are shown
     architectures: dict[str, ArchitectureSpec] = {}
     panel: PanelSpec | None = None

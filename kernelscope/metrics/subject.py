@@ -1,9 +1,9 @@
 """A run together with all that its analysis needs: the chip, its roofs and the panels."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fnmatch import translate
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Literal
 
@@ -13,6 +13,7 @@ from ..chips import identify
 from ..model import Floats, Labels, Run
 from ..names import readable
 from .assemble import assemble
+from .catalog import Catalog
 from .check import check
 from .raw import add_raw_counters
 from .timeline import timeline
@@ -25,14 +26,24 @@ class Settings:
     config_dirs: tuple[Path, ...] = ()
 
 
+@lru_cache(maxsize=32)
+def _built_in_catalog(vendor: str | None, arch: str | None) -> Catalog:
+    catalog = assemble(vendor, arch)
+    check(catalog)
+    return catalog
+
+
 class Subject:
     def __init__(self, run: Run, settings: Settings) -> None:
         self.run = run
         self.settings = settings
         self.chip = identify(run.device, settings.soc)
         self.roofs = self.chip.roofs(settings.roofs)
-        self.catalog = assemble(self.chip.vendor, self.chip.arch, settings.config_dirs)
-        check(self.catalog, {*run.launches.columns, *self.chip.figures})
+        if settings.config_dirs:
+            self.catalog = assemble(self.chip.vendor, self.chip.arch, settings.config_dirs)
+            check(self.catalog, {*run.launches.columns, *self.chip.figures})
+        else:
+            self.catalog = replace(_built_in_catalog(self.chip.vendor, self.chip.arch))
         add_raw_counters(self.catalog, run)
 
     @cached_property

@@ -1,0 +1,51 @@
+"""`kernelscope explain`"""
+
+import argparse
+import json
+from typing import TYPE_CHECKING
+
+from . import options
+
+if TYPE_CHECKING:
+    from kernelscope.analysis.explain import Explanation
+
+SUMMARY = "Show a metric's meaning and formula, and the counter values behind it"
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("metric", metavar="METRIC", help="an id, a number, a label, a counter or a finding's id")
+    options.add_paths(parser, "a capture, for the values")
+    options.add_filters(parser)
+    options.add_notation(parser.add_argument_group("what to show"))
+    options.add_settings(parser)
+    parser.add_argument("--format", choices=("table", "json", "markdown"), default="table")
+
+
+def execute(args: argparse.Namespace) -> int:
+    import msgspec
+
+    from ..display.explanation import explanation_facts, explanation_title, input_grid
+    from . import inputs, results
+    from .pens import MarkdownPen
+
+    explanations = _explanations(args)
+    if args.format == "json":
+        print(json.dumps({"format": 1, "explanations": msgspec.to_builtins(explanations)}, indent=1))
+        return 0
+    pen, notation = MarkdownPen() if args.format == "markdown" else results.terminal_pen(), inputs.notation_of(args)
+    blocks = []
+    for each in explanations:
+        blocks.append(f"{pen.heading(*explanation_title(each))}\n{pen.facts(explanation_facts(each, notation))}")
+        blocks.append(pen.grid(input_grid(each, notation)))
+    print("\n\n".join(filter(None, blocks)))
+    return 0
+
+
+def _explanations(args: argparse.Namespace) -> "list[Explanation]":
+    from kernelscope.analysis.explain import explain, explain_in
+
+    from . import inputs
+
+    if args.paths or args.flagged_paths:
+        return [explain_in(view, args.metric, args.normalization) for view in inputs.open_views(args).views]
+    return explain(args.metric, args.normalization, args.config_dir)

@@ -1,0 +1,57 @@
+"""A metric's explanation in words."""
+
+from kernelscope.analysis.explain import Explanation, Input
+from kernelscope.units import UNKNOWN, Notation
+
+from .grid import Cell, Grid, Heading
+from .summary import vendor_text
+
+
+def explanation_title(explanation: Explanation) -> list[str]:
+    device = " ".join(filter(None, [vendor_text(explanation.vendor), explanation.arch]))
+    return list(filter(None, [explanation.label, explanation.id, explanation.number, explanation.run, device]))
+
+
+def explanation_facts(explanation: Explanation, notation: Notation) -> list[tuple[str, str]]:
+    direction = "" if explanation.better == "neither" else f"; {explanation.better} is better"
+    elsewhere = (f"{vendor_text(each.vendor)}: {each.id} ({each.label})" for each in explanation.equivalents)
+    facts = [
+        ("Value", _value_text(explanation, notation)),
+        ("Meaning", explanation.about),
+        ("Unit", explanation.unit + direction),
+        ("Formula", explanation.formula),
+        ("Peak", explanation.peak),
+        *(("Where", f"{each.name} = {each.definition}") for each in explanation.inputs if each.definition),
+        ("Elsewhere", "; ".join(elsewhere) or "No other vendor has an equivalent."),
+    ]
+    shown = [(label, text) for label, text in facts if text]
+    return [("" if at and label == shown[at - 1][0] else label, text) for at, (label, text) in enumerate(shown)]
+
+
+def _value_text(explanation: Explanation, notation: Notation) -> str | None:
+    result = explanation.result
+    if result is None:
+        return None
+    if result.value is None:
+        return f"unknown: {result.missing}"
+    value, low, high, peak = (
+        notation.text(x, result.unit) for x in (result.value, result.min, result.max, result.peak)
+    )
+    spread = f", from {low} to {high} over launches" if low != high else ""
+    return (
+        value
+        + spread
+        + (f"; {notation.text(result.pct_of_peak, '%')} of {peak}" if result.peak not in (None, 100) else "")
+    )
+
+
+def input_grid(explanation: Explanation, notation: Notation) -> Grid:
+    if explanation.result is None:
+        return Grid("", [], [])
+    headings = [Heading("Input", elastic=True), Heading("Mean of a launch", numeric=True), Heading("", priority=1)]
+    rows = [[Cell(each.name), _mean(each, notation), Cell(each.missing or "")] for each in explanation.inputs]
+    return Grid("", headings, rows).without_blank_columns(UNKNOWN)
+
+
+def _mean(entry: Input, notation: Notation) -> Cell:
+    return Cell(notation.number(entry.mean), entry.mean)

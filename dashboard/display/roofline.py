@@ -1,0 +1,35 @@
+"""The roofline as tables."""
+
+from kernelscope.result import RunResult
+from kernelscope.units import Notation
+
+from .grid import Cell, Grid, Heading
+from .summary import figure, noun
+
+
+def point_grid(run: RunResult, notation: Notation, most: int | None) -> Grid:
+    ranks = set(list(dict.fromkeys(point.rank for point in run.roofline.points))[:most])
+    headings = [Heading("#", numeric=True), Heading(noun(run).capitalize(), elastic=True), Heading("Work", priority=2)]
+    headings += [
+        Heading("Level"),
+        Heading("Intensity", numeric=True),
+        Heading("Rate", numeric=True),
+        Heading("", priority=1),
+    ]
+    rows = []
+    for point in (point for point in run.roofline.points if point.rank in ranks):
+        unit = "OP" if "_int" in (point.work or "") else "FLOP"
+        rows.append(
+            [
+                Cell(str(point.rank), point.rank),
+                Cell(point.short_name),
+                Cell(run.labels.get(point.work or "", "")),
+                Cell(run.labels[point.level]),
+                Cell(f"{notation.number(point.intensity)} {unit}/B", point.intensity),
+                figure(point.per_second, f"{unit}/s", notation),
+                Cell("above a roof" if point.above_roof else ""),
+            ]
+        )
+    more = len(run.roofline.points) - len(rows)
+    notes = [*([f"{more:,} more points are left out: see --top."] if more else []), *run.roofline.notes]
+    return Grid("Roofline points", headings, rows, notes).without_blank_columns("")

@@ -1,0 +1,174 @@
+"""What a metric means, how it is worked out, what went into it, and what other vendors call it."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+from msgspec import Struct
+
+from ..errors import SelectionError, listed, suggestion
+from ..formula import Missing
+from ..metrics.assemble import assemble
+from ..metrics.catalog import Catalog, Metric
+from ..metrics.files import architectures, vendors
+from ..metrics.raw import RAW_PREFIX
+from ..metrics.scope import Scope
+from ..metrics.series import Groups, Normalization, divisor_of, unit_of
+from ..metrics.vocabulary import LAUNCH_NAMES, QUANTITY_NAMES
+from ..result import MetricValue, known
+from .panels import evaluate_metric
+from .view import View
+
+
+class Input(Struct):
+    name: str
+    definition: str | None  # a term's formula, or a built-in name's meaning; None for a counter or a figure
+    mean: float | None = None  # over the selected launches
+    missing: str | None = None
+
+
+class Equivalent(Struct):
+    vendor: str
+    id: str
+    label: str
+
+
+class Explanation(Struct, kw_only=True):
+    vendor: str | None
+    arch: str | None
+    run: str | None = None
+    id: str
+    number: str | None
+    label: str
+    about: str
+    unit: str
+    better: str
+    formula: str
+    peak: str | None
+    inputs: list[Input]
+    equivalents: list[Equivalent]
+    result: MetricValue | None = None
+
+
+def explain_in(view: View, name: str, normalization: Normalization = "per_kernel") -> Explanation:
+    """With the values of this run's selected launches."""
+    subject = view.subject
+    metric = _find(subject.catalog, name)
+    if metric is None:
+        raise _unknown(name, [subject.catalog])
+    explanation = _explanation(metric, subject.catalog, subject.chip.vendor, normalization)
+    scope = _scope_for(metric, name, view.scope)
+    explanation.run, explanation.result = subject.run.name, evaluate_metric(metric, scope, normalization)
+    inputs = _inputs(metric, subject.catalog, normalization, scope)
+    explanation.inputs = list({each.name: each for each in inputs}.values())
+    return explanation
+
+
+def explain(
+    name: str, normalization: Normalization = "per_kernel", config_dirs: Sequence[Path] = ()
+) -> list[Explanation]:
+    """For each vendor that has the metric, on the first of its architectures that does."""
+    found, searched = [], []
+    for vendor in vendors():
+        for arch in (*architectures(vendor), None):
+            searched.append(assemble(vendor, arch, config_dirs))
+            if metric := _find(searched[-1], name):
+                found.append(_explanation(metric, searched[-1], vendor, normalization))
+                break
+    if not found:
+        raise _unknown(name, searched)
+    return found
+
+
+def _find(catalog: Catalog, name: str) -> Metric | None:
+    """By id, number, label or the vendor's own name; a finding's id gives its evidence."""
+    if metric := catalog.metric(name) or catalog.metric(name.partition("[")[0]):
+        return metric
+    if (rule := catalog.rules.get(name)) and rule.evidence:
+        return catalog.metric(rule.evidence)
+    placed = [metric for panel in catalog.panels for table in panel.tables for metric in table.metrics]
+    wanted = name.casefold()
+    named = (each for each in placed if wanted in (each.number, each.label.casefold(), each.amount.text.casefold()))
+    return next(named, None)
+
+
+def _unknown(name: str, catalogs: Sequence[Catalog]) -> SelectionError:
+    ids = dict.fromkeys(each for catalog in catalogs for each in (*catalog.metrics, *catalog.raw))
+    alike = [each for each in ids if name.casefold() in each.casefold()]
+    hint = f" With that in their ids: {listed(alike, 8)}." if alike else suggestion(name, ids)
+    return SelectionError(f"'{name}' is not a metric.{hint or ' List them with: analyze --list-metrics ARCH'}")
+
+
+def _scope_for(metric: Metric, name: str, scope: Scope) -> Scope:
+    index = name.removeprefix(metric.id).strip("[]")
+    return scope.at(int(index)) if name.endswith("]") and index.isdecimal() else scope
+
+
+def _explanation(metric: Metric, catalog: Catalog, vendor: str | None, normalization: Normalization) -> Explanation:
+    return Explanation(
+        vendor=vendor,
+        arch=catalog.arch,
+        id=metric.id,
+        number=metric.number,
+        label=metric.label,
+        about=metric.about,
+        unit=unit_of(metric, normalization),
+        better=metric.better,
+        formula=catalog.spelled(_formula_text(metric, normalization)),
+        peak=metric.peak.text.removesuffix(".0") if metric.peak else None,
+        inputs=list({each.name: each for each in _inputs(metric, catalog, normalization)}.values()),
+        equivalents=list(_equivalents(metric, vendor)),
+    )
+
+
+def _formula_text(metric: Metric, normalization: Normalization) -> str:
+    amount, divisor = metric.amount.text.removeprefix(RAW_PREFIX), divisor_of(metric, normalization).text
+    if metric.total:
+        return f"sum({amount})"
+    if metric.value:
+        return f"mean of {amount}, weighted by {divisor}"
+    return f"{'100 × ' if metric.per and metric.unit == '%' else ''}sum({amount}) / sum({divisor})"
+
+
+def _inputs(
+    metric: Metric, catalog: Catalog, normalization: Normalization, scope: Scope | None = None
+) -> Iterator[Input]:
+    """Every name that the metric rests on, each followed by those that it rests on in turn."""
+    divisor = divisor_of(metric, normalization).names if metric.count else ()
+    pending = [*metric.amount.names, *divisor, *(metric.peak.names if metric.peak else ())]
+    seen = set()
+    while pending:
+        name = pending.pop(0)
+        if name in seen:
+            continue
+        seen.add(name)
+        definition, parts = _definition(name, catalog)
+        pending[:0] = parts
+        entry = Input(catalog.spelled(name.removeprefix(RAW_PREFIX)), definition and catalog.spelled(definition))
+        if scope and isinstance(value := scope(name), Missing):
+            entry.missing = "not collected" if value.counters else str(value)
+        elif scope and not isinstance(value, Missing):
+            values = np.broadcast_to(value, scope.rows.shape)
+            entry.mean = known(Groups.single(len(values)).ratio(values, np.ones(len(values)))[0])
+        yield entry
+
+
+def _definition(name: str, catalog: Catalog) -> tuple[str | None, Sequence[str]]:
+    kind, _, key = name.partition("_")
+    sections = {"ops": catalog.operations, "bytes": catalog.traffic, "peak": catalog.peaks}
+    if term := catalog.terms.get(name) or sections.get(kind, {}).get(key):
+        return term.formula.text, term.formula.names
+    if metric := catalog.metrics.get(name):
+        parts = [formula for formula in (metric.amount, metric.per) if formula]
+        return " / ".join(f"({part.text})" for part in parts), [each for part in parts for each in part.names]
+    return LAUNCH_NAMES.get(name) or QUANTITY_NAMES.get(name), ()
+
+
+def _equivalents(metric: Metric, vendor: str | None) -> Iterator[Equivalent]:
+    """The same id means the same thing; `akin` names the nearest otherwise, and holds both ways."""
+    for other in (each for each in vendors() if each != vendor):
+        metrics = assemble(other, next(iter(architectures(other)), None)).metrics
+        near = {metric.id, *metric.akin}
+        candidates = (metric.id, *metric.akin, *(name for name, each in metrics.items() if near & set(each.akin)))
+        if nearest := next((metrics[name] for name in candidates if name in metrics), None):
+            yield Equivalent(other, nearest.id, nearest.label)

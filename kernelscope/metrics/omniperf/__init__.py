@@ -1,0 +1,1 @@
+"""Panel files in the grammar of Omniperf and rocprofiler-compute."""
