@@ -9,7 +9,7 @@ from kernelscope import __version__
 from kernelscope.analysis.comparison import DEFAULT_THRESHOLD_PCT
 from kernelscope.analysis.view import Pairing, View, analyze, check_blocks
 from kernelscope.metrics.series import Normalization
-from kernelscope.result import Pair, PairSummary, RunResult
+from kernelscope.result import Pair, PairSummary, PanelResult, RunResult
 from kernelscope.units import Notation
 
 from .. import assets
@@ -25,6 +25,7 @@ DATA_BYTES = 2_700_000
 MOST_LISTED = 600
 MOST_WITH_PANELS = 60
 _PANELS_SHARE = 0.75
+_KERNELS_AT_ONCE = 15
 
 
 def render_report(
@@ -84,14 +85,19 @@ class _Writer:
     def kernels(self, view: View, budget: int) -> dict[str, Any]:
         """The longest get panels, the next only their verdict and evidence, and the rest only their row."""
         start, kernels, with_panels = self.pool.size, {}, 0
+        names = kernel_blocks.panel_names(view, self.blocks)
+        evaluated: dict[int, list[PanelResult]] = {}
         for at, kernel in enumerate(view.kernels[: self.most_listed]):
             spent = self.pool.size - start
             if at and spent > budget:
                 break
             has_panels = not at or (at < self.most_with_panels and spent < _PANELS_SHARE * budget)
             with_panels += has_panels
+            if has_panels and at % _KERNELS_AT_ONCE == 0:
+                evaluated = view.panels_of_each(view.kernels[at : at + _KERNELS_AT_ONCE], names, self.normalization)
             thinned = None if has_panels else f"To keep this file small, only the longest {with_panels} have panels."
-            kernels[str(kernel.rank)] = self._kernel(kernel_blocks.view_of(view, kernel), thinned)
+            panels = evaluated.get(kernel.rank, []) if has_panels else []
+            kernels[str(kernel.rank)] = self._kernel(kernel_blocks.view_of(view, kernel), names, panels, thinned)
         text = f"To keep it small, only the longest {len(kernels):,} have details. Write another report with -k RANK."
         return {
             "kernels": kernels,
@@ -99,10 +105,11 @@ class _Writer:
             "absent": self.pool.pack([web.notice("This kernel is not in the report", text)]),
         }
 
-    def _kernel(self, view: View, thinned: str | None) -> dict[str, Any]:
-        names = [] if thinned else kernel_blocks.panel_names(view, self.blocks)
-        run, (kernel,) = view.result(names, self.normalization), view.kernels
-        panels = {panel.id: kernel_blocks.panel_tables(panel, self.notation) for panel in run.panels}
+    def _kernel(
+        self, view: View, names: Sequence[str], results: list[PanelResult], thinned: str | None
+    ) -> dict[str, Any]:
+        run, (kernel,) = view.result(), view.kernels
+        panels = {panel.id: kernel_blocks.panel_tables(panel, self.notation) for panel in results}
         if thinned:
             last = web.notice("No panels", f"{thinned} Write another report with -k {kernel.rank}.")
         else:

@@ -14,18 +14,28 @@ class Pool:
         self.items: list[Any] = []
         self.size = 0
         self._places: dict[bytes, int] = {}
+        self._packed: dict[bytes, Any] = {}
 
     def pack(self, value: Any) -> Any:
         if isinstance(value, float):
             return value if value.is_integer() and abs(value) < 1e7 else float(f"{value:.7g}")
+        if not isinstance(value, dict | list | tuple | str):
+            return value
+        try:
+            key = msgspec.json.encode(value)
+        except UnicodeError:
+            return self._share(value)
+        if key not in self._packed:
+            self._packed[key] = self._share(value)
+        return self._packed[key]
+
+    def _share(self, value: Any) -> Any:
         if isinstance(value, dict):
             value = {key: self.pack(each) for key, each in value.items()}
         elif isinstance(value, list | tuple):
             value = [self.pack(each) for each in value]
-        elif isinstance(value, str):
-            value = value.encode(errors="replace").decode()
         else:
-            return value
+            value = value.encode(errors="replace").decode()
         encoded = embedded(value)
         if len(encoded) < _SHORTEST_SHARED and not encoded.startswith(b'"@'):
             return value

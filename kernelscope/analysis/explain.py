@@ -16,7 +16,7 @@ from ..metrics.scope import Scope
 from ..metrics.series import Groups, Normalization, divisor_of, unit_of
 from ..metrics.vocabulary import LAUNCH_NAMES, QUANTITY_NAMES
 from ..result import MetricValue, known
-from .panels import evaluate_metric
+from .metric_values import evaluate_metric
 from .view import View
 
 
@@ -101,7 +101,7 @@ def _unknown(name: str, catalogs: Sequence[Catalog]) -> SelectionError:
 
 def _scope_for(metric: Metric, name: str, scope: Scope) -> Scope:
     index = name.removeprefix(metric.id).strip("[]")
-    return scope.at(int(index)) if name.endswith("]") and index.isdecimal() else scope
+    return scope.at([int(index)]) if name.endswith("]") and index.isdecimal() else scope
 
 
 def _explanation(metric: Metric, catalog: Catalog, vendor: str | None, normalization: Normalization) -> Explanation:
@@ -148,7 +148,7 @@ def _inputs(
         if scope and isinstance(value := scope(name), Missing):
             entry.missing = "not collected" if value.counters else str(value)
         elif scope and not isinstance(value, Missing):
-            values = np.broadcast_to(value, scope.rows.shape)
+            values = np.broadcast_to(np.ravel(value), scope.rows.shape)
             entry.mean = known(Groups.single(len(values)).ratio(values, np.ones(len(values)))[0])
         yield entry
 

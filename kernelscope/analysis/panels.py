@@ -1,122 +1,88 @@
-"""Evaluates panels over the selected launches."""
+"""Evaluates panels for several sets of kernels at once, which costs little more than for one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from ..formula import Missing, numbers
-from ..metrics.catalog import Metric, Panel, Table
+from ..metrics.catalog import Panel, Table
 from ..metrics.omniperf.evaluate import evaluate_sheet
-from ..metrics.raw import RAW_PREFIX
 from ..metrics.scope import Scope
-from ..metrics.series import Groups, Normalization, Series, unit_of
-from ..result import MetricValue, PanelResult, TableResult, known
+from ..metrics.series import Normalization
+from ..metrics.statistics import Stretches
+from ..result import Kernel, MetricValue, PanelResult, TableResult
 from .listings import Listings
+from .metric_values import metric_values
+from .ranking import Ranking
+
+_MOST_CELLS = 1_000_000  # instances times launches that are held at once
 
 
-def evaluate_panel(panel: Panel, scope: Scope, listings: Listings, normalization: Normalization) -> PanelResult:
-    tables = []
-    for table in panel.tables:
-        if table.sheet:
-            result = evaluate_sheet(table, table.sheet, scope, normalization)
-            tables += [result] if result.metrics or result.listing else []
-            continue
-        spec = table.spec
-        result = TableResult(
-            number=table.number,
-            title=spec.title,
-            about=spec.about,
-            chart=spec.chart,
-            instances=spec.instances,
-            metrics=_table_metrics(table, scope, normalization),
-            listing=listings.get(spec.source) if spec.source and table.is_whole else None,
-        )
-        if result.metrics or result.listing:
-            tables.append(result)
-    return PanelResult(panel.number, panel.id, panel.title, panel.about, tables)
+@dataclass(frozen=True)
+class Part:
+    kernels: list[Kernel]
+    scope: Scope
 
 
-def _table_metrics(table: Table, scope: Scope, normalization: Normalization) -> list[MetricValue]:
-    if indices := instances_of(table, scope):
-        return list(_by_instance(table, scope, indices, normalization))
-    values = [evaluate_metric(metric, scope, normalization) for metric in table.metrics]
-    if table.spec.sparse and table.is_whole:
-        return [value for value in values if value.value] or values[:1]
+def evaluate_panels(
+    panels: Sequence[Panel], ranking: Ranking, parts: Sequence[Part], normalization: Normalization
+) -> list[list[PanelResult]]:
+    """For each part, the panels that have anything to show. Where there are several parts, each must have launches."""
+    sizes = [len(part.scope.rows) for part in parts]
+    rows = np.concatenate([part.scope.rows for part in parts])
+    scope = parts[0].scope if len(parts) == 1 else Scope(ranking.scope.subject, rows)
+    stretches = Stretches(np.cumsum([0, *sizes[:-1]]), len(rows))
+    listings = [Listings(ranking, part.kernels, part.scope) for part in parts]
+    results: list[list[PanelResult]] = [[] for _ in parts]
+    for panel in panels:
+        tables: list[list[TableResult]] = [[] for _ in parts]
+        for table in panel.tables:
+            if table.sheet:
+                evaluated = [evaluate_sheet(table, table.sheet, part.scope, normalization) for part in parts]
+            else:
+                values = _table_values(table, scope, stretches, normalization)
+                evaluated = [_table(table, *pair) for pair in zip(values, listings, strict=True)]
+            for of_part, result in zip(tables, evaluated, strict=True):
+                of_part += [result] if result.metrics or result.listing else []
+        for of_panels, of_tables in zip(results, tables, strict=True):
+            of_panels += [PanelResult(panel.number, panel.id, panel.title, panel.about, of_tables)] if of_tables else []
+    return results
+
+
+def _table(table: Table, values: list[MetricValue], listings: Listings) -> TableResult:
+    spec = table.spec
+    if spec.sparse and table.is_whole:
+        values = [value for value in values if value.value] or values[:1]
+    return TableResult(
+        number=table.number,
+        title=spec.title,
+        about=spec.about,
+        chart=spec.chart,
+        instances=spec.instances,
+        metrics=values,
+        listing=listings.get(spec.source) if spec.source and table.is_whole else None,
+    )
+
+
+def _table_values(
+    table: Table, scope: Scope, stretches: Stretches, normalization: Normalization
+) -> list[list[MetricValue]]:
+    """For each stretch: instance by instance, the table's metrics."""
+    values: list[list[MetricValue]] = [[] for _ in stretches.starts]
+    for batch in instance_scopes(table, scope):
+        by_metric = [metric_values(metric, batch, stretches, normalization) for metric in table.metrics]
+        for at, of_stretch in enumerate(values):
+            of_stretch += (value for row in zip(*(each[at] for each in by_metric), strict=True) for value in row)
     return values
 
 
-def instances_of(table: Table, scope: Scope) -> list[int]:
-    if not table.spec.instances:
-        return []
+def instance_scopes(table: Table, scope: Scope) -> Iterator[Scope]:
+    """Scopes that cover the table's instances between them; the plain scope where it has none."""
     names = {name for metric in table.metrics for formula in metric.formulas for name in formula.names}
-    return sorted({index for name in names if name.endswith("[i]") for index in scope.instances_of(name[:-3])})
-
-
-def _by_instance(table: Table, scope: Scope, indices: list[int], normalization: Normalization) -> Iterator[MetricValue]:
-    for index in indices:
-        instance = scope.at(index)
-        for metric in table.metrics:
-            value = evaluate_metric(metric, instance, normalization)
-            value.id, value.number, value.instance = f"{metric.id}[{index}]", f"{table.number}.{index}", index
-            yield value
-
-
-def evaluate_metric(metric: Metric, scope: Scope, normalization: Normalization) -> MetricValue:
-    result = MetricValue(
-        id=metric.id,
-        number=metric.number,
-        table=metric.table,
-        label=metric.label,
-        unit=unit_of(metric, normalization),
-        better=metric.better,
-        about=metric.about,
-        raw=_raw_name(metric, scope),
-    )
-    series = scope.series(metric, normalization)
-    if isinstance(series, Missing):
-        result.missing, result.needs = str(series), list(series.counters)
-    else:
-        _add_statistics(result, series)
-    if metric.peak:
-        result.peak = _peak(metric, scope, series)
-        if result.peak and result.value is not None:
-            result.pct_of_peak = 100 * result.value / result.peak
-    return result
-
-
-def _add_statistics(result: MetricValue, series: Series) -> None:
-    is_known = ~np.isnan(series.values)
-    if series.is_total:
-        result.value = result.mean = result.min = result.max = float(series.values[is_known].sum())
-        return
-    values, launches = series.values[is_known], series.launches[is_known]
-    low, high = float(values.min()), float(values.max())
-    # Clipped, since rounding can carry the mean of equal values just past them.
-    result.value = known(np.clip(series.by_group(Groups.single(len(is_known)))[0], low, high))
-    result.mean = known(np.clip(np.average(values, weights=launches), low, high))
-    result.min, result.max = low, high
-    if (launches == 1).all():
-        result.median = known(np.median(values))
-        result.stddev = known(values.std(ddof=1)) if len(values) > 1 else None
-
-
-def _peak(metric: Metric, scope: Scope, series: Series | Missing) -> float | None:
-    assert metric.peak is not None
-    peak = numbers(metric.peak.evaluate(scope))
-    if isinstance(peak, np.ndarray):
-        weights = scope.duration_ns if isinstance(series, Missing) else series.weights + 0 * series.values
-        peak = Groups.single(len(peak)).mean(peak, weights, scope.launches)[0]
-    return known(peak) if peak > 0 else None
-
-
-def _raw_name(metric: Metric, scope: Scope) -> str | None:
-    """The vendor's name, where the metric is one counter as it stands."""
-    formula = metric.value or (None if metric.per else metric.count)
-    if metric.amount.text.startswith(RAW_PREFIX):
-        return metric.id
-    catalog, columns = scope.subject.catalog, scope.subject.run.launches.columns
-    if formula is None or formula.text not in (*formula.names, f"first({', '.join(formula.names)})"):
-        return None
-    present = (each for name in formula.names for each in catalog.spellings(name) if each in columns)
-    first = formula.names[0]
-    return next(present, catalog.spelled(first) if first in catalog.counters else None)
+    stems = [name[:-3] for name in names if name.endswith("[i]")] if table.spec.instances else []
+    indices = sorted({index for stem in stems for index in scope.instances_of(stem)})
+    step = max(1, _MOST_CELLS // max(1, len(scope.rows)))
+    if not indices:
+        yield scope
+    for first in range(0, len(indices), step):
+        yield scope.at(indices[first : first + step])

@@ -9,7 +9,7 @@ from ..export import Sheet
 from ..formula import Missing
 from ..metrics.series import Normalization
 from ..model import Floats
-from .panels import instances_of
+from .panels import instance_scopes
 from .view import View
 
 _LABELS = ("kernel", "op", "device", "stream", "step")
@@ -40,12 +40,12 @@ def _columns(view: View, blocks: Sequence[str], normalization: Normalization) ->
 
 def _metrics(view: View, blocks: Sequence[str], normalization: Normalization) -> Iterator[tuple[str, Floats]]:
     for table in (table for panel in view.chosen_panels(blocks) for table in panel.tables):
-        indices: Sequence[int | None] = instances_of(table, view.scope)
-        for index in indices or [None]:
-            scope = view.scope if index is None else view.scope.at(index)
+        for scope in instance_scopes(table, view.scope):
             for metric in table.metrics:
-                if not isinstance(series := scope.series(metric, normalization), Missing):
-                    yield metric.id if index is None else f"{metric.id}[{index}]", series.values
+                series = scope.series(metric, normalization)
+                if not isinstance(series, Missing):
+                    names = [f"{metric.id}[{index}]" for index in scope.instances] or [metric.id]
+                    yield from zip(names, np.broadcast_to(series.values, (len(names), len(scope.rows))), strict=True)
 
 
 def _cells(values: Floats) -> list[Any]:

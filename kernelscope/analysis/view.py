@@ -16,8 +16,7 @@ from ..metrics.subject import Subject
 from ..metrics.vocabulary import WORK_KEYS
 from ..result import DeviceResult, GroupBy, Kernel, PanelResult, Result, RunResult, Totals
 from .comparison import DEFAULT_THRESHOLD_PCT, compare_views
-from .listings import Listings
-from .panels import evaluate_panel
+from .panels import Part, evaluate_panels
 from .ranking import Ranking
 from .roofline import roofline
 from .selection import Selection, select_kernels
@@ -57,10 +56,16 @@ class View:
 
     def panels(self, blocks: Sequence[str], normalization: Normalization = "per_kernel") -> list[PanelResult]:
         """The panels, tables or metrics named. Names that this vendor does not have are passed over."""
-        chosen = self.chosen_panels(blocks)
-        listings = Listings(self.ranking, self.kernels, self.scope)
-        results = (evaluate_panel(panel, self.scope, listings, normalization) for panel in chosen)
-        return [result for result in results if result.tables]
+        whole = Part(self.kernels, self.scope)
+        return evaluate_panels(self.chosen_panels(blocks), self.ranking, [whole], normalization)[0]
+
+    def panels_of_each(
+        self, kernels: Sequence[Kernel], blocks: Sequence[str], normalization: Normalization
+    ) -> dict[int, list[PanelResult]]:
+        """Each kernel's own panels, by rank. Cases that never ran have none."""
+        parts = [Part([kernel], self.ranking.scope_of([kernel])) for kernel in kernels if kernel.launches]
+        results = evaluate_panels(self.chosen_panels(blocks), self.ranking, parts, normalization) if parts else []
+        return {part.kernels[0].rank: panels for part, panels in zip(parts, results, strict=True)}
 
     def result(self, blocks: Sequence[str] = (), normalization: Normalization = "per_kernel") -> RunResult:
         run, chip = self.subject.run, self.subject.chip

@@ -111,8 +111,7 @@ class Quantities:
         return term.formula.evaluate(self._scope) if term else _NO_SOURCE
 
     def sum_of(self, columns: Iterable[Floats]) -> Floats:
-        """The sum of what is known; NaN where nothing is."""
-        return reduce(_add_known, columns, np.full(len(self._scope.rows), np.nan))
+        return sum_of_known(columns, len(self._scope.rows))
 
     def _peak(self, key: str) -> Value:
         peak = self._subject.chip.peaks.get(key)
@@ -158,6 +157,11 @@ class Quantities:
 
 def does(unit: UnitSpec, key: str) -> bool:
     return any(fnmatchcase(key, pattern) for pattern in unit.work)
+
+
+def sum_of_known(columns: Iterable[Floats], rows: int) -> Floats:
+    """NaN where nothing is known."""
+    return reduce(_add_known, columns, np.full(rows, np.nan))
 
 
 def _add_known(left: Floats, right: Floats) -> Floats:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -11,7 +12,7 @@ from ..errors import ConfigError
 from ..formula import Missing, Value
 from ..model import Floats, Ints, Labels
 from .catalog import Metric
-from .quantities import Quantities
+from .quantities import Quantities, sum_of_known
 from .raw import RAW_PREFIX
 from .series import Normalization, Series, series_of
 from .subject import Subject
@@ -24,10 +25,10 @@ _DIVISORS = ("waves", "cycles")
 class Scope:
     """Values are whole columns, and are worked out once."""
 
-    def __init__(self, subject: Subject, rows: Ints, instance: int | None = None) -> None:
+    def __init__(self, subject: Subject, rows: Ints, instances: Sequence[int] = ()) -> None:
         self.subject = subject
         self.rows = rows
-        self.instance = instance
+        self.instances = instances
         self._values: dict[str, Value] = {}
 
     def __call__(self, name: str) -> Value:
@@ -57,9 +58,9 @@ class Scope:
     def series(self, metric: Metric, normalization: Normalization = "per_kernel") -> Series | Missing:
         return series_of(metric, self, self.launches, normalization)
 
-    def at(self, instance: int) -> Scope:
-        """The scope in which `COUNTER[i]` is this instance."""
-        return Scope(self.subject, self.rows, instance)
+    def at(self, instances: Sequence[int]) -> Scope:
+        """The scope in which `COUNTER[i]` has a row for each of these instances, and a column for each launch."""
+        return Scope(self.subject, self.rows, instances)
 
     def instances_of(self, counter: str) -> list[int]:
         found = (self.subject.instances.get(name) for name in self.subject.catalog.spellings(counter))
@@ -105,8 +106,11 @@ class Scope:
         return Missing(counters=(catalog.spelled(name).removesuffix(".accum_pass"),))
 
     def _split_counter(self, name: str) -> Value:
-        stem = name.rpartition("[")[0]
-        indices = self.instances_of(stem) if name.endswith("[all]") else [self.instance]
-        values = [self._counter(f"{stem}[{index}]") for index in indices if index is not None]
-        known = [value for value in values if not isinstance(value, Missing)]
-        return sum(known[1:], known[0]) if known else Missing(counters=(f"{self.subject.catalog.spelled(stem)}[*]",))
+        stem, is_sum = name.rpartition("[")[0], name.endswith("[all]")
+        catalog, columns = self.subject.catalog, self.subject.run.launches.columns
+        spelled = next((each for each in catalog.spellings(stem) if each in self.subject.instances), None)
+        names = [f"{spelled}[{index}]" for index in (self.instances_of(stem) if is_sum else self.instances)]
+        if not any(each in columns for each in names):
+            return Missing(counters=(f"{catalog.spelled(stem)}[*]",))
+        values = (columns[each][self.rows] if each in columns else np.full(len(self.rows), np.nan) for each in names)
+        return sum_of_known(values, len(self.rows)) if is_sum else np.stack(list(values))

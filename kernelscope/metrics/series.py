@@ -86,8 +86,9 @@ def series_of(
     amount, weight = metric.amount.evaluate(lookup), divisor.evaluate(lookup)
     if missing := Missing.among([amount, weight] if metric.count else [amount]):
         return missing
-    values = np.broadcast_to(numbers(amount), launches.shape)
-    weights = np.broadcast_to(numbers(weight), launches.shape)
+    if not len(launches):
+        return Missing.because("nothing ran")
+    values, weights, _ = np.broadcast_arrays(numbers(amount), numbers(weight), launches)
     if np.isnan(values).all():
         return Missing.because("its formula has no answer for these launches")
     if metric.count:

@@ -124,3 +124,19 @@ def test_row_order_changes_nothing(orders):
     one, other = (view_of(run_of(*rows, device=AMD)).result(["2", "4"]) for rows in orders)
     assert_alike(one.metrics, other.metrics)
     assert_alike(one.kernels, other.kernels)
+
+
+@QUICK
+@given(LAUNCHES)
+def test_evaluating_kernels_together_equals_one_at_a_time(rows):
+    channels = [
+        {**row, "TCC_HIT[0]": at, "TCC_MISS[0]": 1, "TCC_HIT[3]": 2, "TCC_MISS[3]": at} for at, row in enumerate(rows)
+    ]
+    run, blocks = run_of(*channels, device=AMD), ["2", "4", "18.2"]
+    view = view_of(run)
+    for rank, panels in view.panels_of_each(view.kernels, blocks, "per_wave").items():
+        alone = view_of(run, kernels=(str(rank),)).result(blocks, "per_wave").metrics
+        together = [metric for panel in panels for table in panel.tables for metric in table.metrics]
+        known = ([structs.replace(each, median=None) for each in side if each.value] for side in (alone, together))
+        assert_alike(*known)
+        assert sum(metric.instance is not None for metric in together) == 2
