@@ -168,7 +168,7 @@ def test_kinds_and_l2_rates(tmp_path):
     put(tmp_path / "l2.csv", "Stream Id,Task Id,Hit Rate,Victim Rate,Op Name\n2,2,0.5,N/A,aclnnAdd\n")
     launches = only(tmp_path).launches
     assert launches.kind.tolist() == ["compute", "compute", "communication", "copy"]
-    np.testing.assert_equal(launches.columns["l2_hit_rate"], [np.nan, 0.5, np.nan, np.nan])
+    np.testing.assert_equal(launches.columns["l2_cache_hit_ratio"], [np.nan, 0.5, np.nan, np.nan])
 
 
 def test_counter_names_agree_between_files():
@@ -211,3 +211,11 @@ def test_msprof_op_with_several_kernels(tmp_path):
 def test_a_spreadsheets_total_row_is_no_launch(tmp_path):
     total = dict.fromkeys(task(), "") | {"Stream ID": "Total", "Duration(us)": 20}
     assert only(write(tmp_path / "a.csv", task(), task(), total)).launches.duration_ns.sum() == 20_000
+
+
+def test_collectives_go_by_their_type_where_they_have_one(tmp_path):
+    path = tmp_path / "kernel_details.csv"
+    rows = [f"hcom_allReduce__170_{serial}_1,hcom_allReduce_,HCCL,{serial},1" for serial in range(2)]
+    header, untyped = "Name,Type,Accelerator Core,Start Time(us),Duration(us)", "hcom_broadcast__9_0_1,N/A,N/A,5,1"
+    path.write_text("\n".join([header, *rows, untyped, ""]))
+    assert read_runs(path)[0].launches.kernel.tolist() == ["hcom_allReduce_"] * 2 + ["hcom_broadcast__9_0_1"]

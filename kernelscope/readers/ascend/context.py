@@ -49,7 +49,7 @@ def l2_rates(header: Header, tasks: Tasks) -> Columns:
         distinct, codes = np.unique(part, return_inverse=True)
         key = np.unique(key * len(distinct) + codes, return_inverse=True)[1]
     rows = _matching(key[: len(tasks)], key[len(tasks) :])
-    rates = {"l2_hit_rate": table.numbers("Hit Rate"), "l2_victim_rate": table.numbers("Victim Rate")}
+    rates = {"l2_cache_hit_ratio": table.numbers("Hit Rate"), "l2_cache_victim_ratio": table.numbers("Victim Rate")}
     return Columns({name: values for name, values in rates.items() if not np.isnan(values).all()}).take(rows)
 
 

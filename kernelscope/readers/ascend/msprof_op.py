@@ -18,6 +18,7 @@ from .tasks import Tasks, launches_of
 
 _AVERAGED = re.compile(r"_(time|ratio|rate|bw)(_|$)")
 _PER_CORE = re.compile(r"(aicore|aiv)_time|(ai[cv]_)?(mac|vec|scalar|mte\d|fixpipe)_(time|ratio)")
+_CORE_TIMES = ("aicore_time", "aiv_time")
 _FACTS = {"blocks": ("Block Dim", "Block Num"), "mix_blocks": ("Mix Block Dim", "Mix Block Num")}
 _NO_BASICS = "holds counters of `msprof op` without a readable OpBasicInfo.csv, which names the kernel. Restore it."
 _RATIO_NOTE = "This capture's pipe ratios are shares of the task's duration, not of each core's own time."
@@ -137,13 +138,24 @@ def _counters(headers: Sequence[Header], basics: Table, units: dict[str, str], w
                 row[name] = float(np.nanmean(values) if _AVERAGED.search(name) else np.nansum(values))
                 units[name] = unit
                 if _PER_CORE.fullmatch(name):
-                    row |= {f"{name}[{core}]": value for core, value in enumerate(values.tolist())}
-                    units |= {f"{name}[{core}]": unit for core in range(len(values))}
+                    spread = _spread(name, values)
+                    row |= spread
+                    units |= dict.fromkeys(spread, unit)
     for core, pipe in (("aicore_time[0]", "aic_scalar"), ("aiv_time[0]", "aiv_scalar")):
         busy, ratio = row.get(f"{pipe}_time[0]", np.nan), row.get(f"{pipe}_ratio[0]", np.nan)
         if abs(ratio * row.get(core, np.nan) - busy) > 0.02 * busy:
             warnings.append(_RATIO_NOTE)
     return row
+
+
+def _spread(name: str, values: Floats) -> dict[str, float]:
+    """Each core's value, and the extremes, which formulas cannot take over instances."""
+    spread = {f"{name}[{core}]": value for core, value in enumerate(values.tolist())}
+    if name in _CORE_TIMES:
+        spread[f"{name}_min"] = float(np.nanmin(values))
+    if name in _CORE_TIMES or name.endswith("_ratio"):
+        spread[f"{name}_max"] = float(np.nanmax(values))
+    return spread
 
 
 def _check_blocks(table: Table, basics: Table) -> None:

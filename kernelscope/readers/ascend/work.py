@@ -11,14 +11,17 @@ from .tensors import operands
 
 SIGNATURE = ("in_shapes", "in_types", "in_formats", "out_shapes", "out_types", "out_formats", "hf32")
 _MOST_OPERATIONS = 1e30
+_LARGEST_KEY = 2**62
 
 
 def work_of(op: Labels, signature: Sequence[Labels]) -> tuple[Labels, Labels, Columns]:
     """The `shape` and `work` labels, and the columns work_flops and work_bytes."""
-    group = op.codes
+    group, size = op.codes, len(op.names)
     for part in signature:
-        if len(part.names) > 1:
-            group = np.unique(group * len(part.names) + part.codes, return_inverse=True)[1]
+        if size * len(part.names) > _LARGEST_KEY:  # sorting is slow, so it waits until the key would overflow
+            distinct, group = np.unique(group, return_inverse=True)
+            size = len(distinct)
+        group, size = group.astype(np.int64) * len(part.names) + part.codes, size * len(part.names)
     _, firsts, group = np.unique(group, return_index=True, return_inverse=True)
     found = [_one(op[row], [part[row] for part in signature]) for row in firsts]
     amounts = {
