@@ -145,18 +145,6 @@ metrics:
     # Compilers load constants with FP16 instructions, and older chips send tensor instructions down this pipe.
     value: fp16_pipe_pct if fp16_pipe_pct > 10 and first(matrix_utilization, 0) <= idle_pct else None
     about: How busy the FP16 pipe was, where that is over 10% and the tensor cores were idle.
-  dram_utilization:
-    like: vector_utilization
-    label: DRAM Throughput
-    value: >
-      first(gpu__dram_throughput.avg.pct_of_peak_sustained_elapsed, dram__throughput.avg.pct_of_peak_sustained_elapsed)
-    about: How near device memory came to its peak bandwidth.
-  l2_load:
-    like: vector_utilization
-    label: L2 Cache Throughput
-    value: lts__throughput.avg.pct_of_peak_sustained_elapsed
-    better: neither
-    about: How near the busiest part of L2, its tags, data banks or links, came to its peak.
   l1_load:
     like: l2_load
     label: L1 Load

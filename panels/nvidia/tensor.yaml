@@ -53,17 +53,22 @@ terms:
   tensor_pipe_pct: >
     first(sm__pipe_tensor_cycles_active.avg.pct_of_peak_sustained_elapsed,
           sm__pipe_tensor_cycles_active.avg.pct_of_peak_sustained_active * active_part)
-  matrix_instructions_pct: >
-    sm__inst_executed_pipe_tensor_op_hmma.avg.pct_of_peak_sustained_active
-    + sm__inst_executed_pipe_tensor_op_imma.avg.pct_of_peak_sustained_active
-    + sm__inst_executed_pipe_tensor_op_dmma.avg.pct_of_peak_sustained_active + warpgroup_instructions_pct
-  warpgroup_instructions_pct: sm__inst_executed_pipe_tensor_op_gmma.avg.pct_of_peak_sustained_active
+  # A100 and H100 also run plain FP16 instructions, constant loads among them, on the tensor pipe. Where no
+  # operations were counted, they are told by holding it for one issue slot each; matrix instructions mostly take more.
+  tensor_ops_counted: >
+    ops_matrix_fp64 + ops_matrix_tf32 + ops_matrix_bf16 + ops_matrix_fp16 + ops_matrix_int8 + first(ops_matrix_fp8, 0)
+    + first(ops_matrix_int4, 0) + first(sm__ops_path_tensor_src_int1.sum, 0)
+  has_only_short_instructions: >
+    tensor_pipe_pct < 10 and sm__pipe_tensor_cycles_active.avg.pct_of_peak_sustained_active
+    <= 1.05 * sm__inst_executed_pipe_tensor_op_hmma.avg.pct_of_peak_sustained_active
+  tensor_pipe_is_borrowed: 0
 
 architectures:
   sm_70: {terms: {sparse_gain: 1}, spelling: {lsu_writeback_active_mem_lgds.: lsu_writeback_active.}}
   sm_72: {extends: sm_70}
   sm_75: {terms: {sparse_gain: 1}}
-  sm_80: {terms: {warpgroup_instructions_pct: 0}}
+  sm_80: &borrows {terms: {tensor_pipe_is_borrowed: "first(tensor_ops_counted == 0, has_only_short_instructions, 0)"}}
+  sm_90: *borrows
 
 operations:
   matrix_fp64: sm__ops_path_tensor_src_fp64.sum
@@ -117,6 +122,5 @@ metrics:
   matrix_utilization:
     like: vector_utilization
     label: Tensor Utilization
-    # A100 and H100 also run plain FP16 instructions on this pipe, so it can be active without any matrix work.
-    value: 0 * tensor_pipe_pct if first(matrix_instructions_pct == 0, 0) else tensor_pipe_pct
-    about: Share of the launch in which the tensor cores were busy, in kernels that have matrix instructions.
+    value: 0 * tensor_pipe_pct if tensor_pipe_is_borrowed else tensor_pipe_pct
+    about: Share of the launch in which the tensor cores were busy, in kernels that do matrix work.
