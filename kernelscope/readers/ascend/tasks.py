@@ -11,7 +11,6 @@ from .work import SIGNATURE, work_of
 
 _COMMUNICATION_CORES = {"HCCL", "COMMUNICATION"}
 _COMMUNICATION_NAME = re.compile(r"hcom_?[a-z]|hccl|(all|reduce|broadcast|scatter|send|rec|batch)\w*aicpukernel", re.I)
-_SERIAL_NAME = re.compile(r"hcom_[a-z]+_(_\d+)+", re.I)
 _COPY_CORES = {"MEMCPY_ASYNC", "SDMA"}
 _COPY_TYPES = {"memcpyasync", "memset", "tensormove", "viewcopy"}
 
@@ -53,7 +52,7 @@ def launches_of(tasks: Tasks) -> Launches:
         facts["mix_blocks"] = np.where(tasks.number("blocks") > 0, tasks.number("mix_blocks"), np.nan)
     is_summary = "count" in tasks.facts
     return Launches.of(
-        _kernels(name, op),
+        name.otherwise(op).map(lambda text: text or "(unnamed)"),
         np.where(tasks.duration_ns >= 0, tasks.duration_ns, np.nan),
         start_ns=tasks.start_ns,
         count=tasks.number("count") if is_summary else np.ones(len(tasks)),
@@ -67,15 +66,6 @@ def launches_of(tasks: Tasks) -> Launches:
         step=tasks.text("step"),
         columns=tasks.counters | Columns(facts) | _core_types(tasks) | work,
     )
-
-
-def _kernels(name: Labels, op: Labels) -> Labels:
-    """A collective's name ends in a serial number, so that no two match. It goes by its type, where it has one."""
-    is_typed = op.where(bool)
-    named = name.otherwise(op).map(lambda text: text or "(unnamed)")
-    is_serial = is_typed & name.where(_SERIAL_NAME.fullmatch)
-    rows = np.arange(len(name))
-    return Labels.concatenate([named, op]).take(np.where(is_serial, rows + len(name), rows))
 
 
 def _kinds(core: Labels, op: Labels) -> Labels:
