@@ -17,3 +17,18 @@
     We divide by accesses, as it does on the other architectures and in its memory chart.
   metrics: {"16.3": [L1 Access Latency]}
   items: [vcopy-mi350]
+
+- why: >-
+    The reference divides by its Active CUs, a heuristic that it has since withdrawn. We divide by the cycles in which
+    compute units were busy.
+  metrics: {"3.1": [Wavefront Occupancy]}
+
+- why: >-
+    The reference multiplies this latency by 100, as if it were a percentage, and reads whichever accumulator the join
+    of passes left in pmc_perf.csv. We show the fetch latency of panel 2.
+  metrics: {"3.1": [IL1 Lat]}
+
+- why: >-
+    The reference takes the latency of no requests, and the life of no waves, to be 0 and averages that in. We leave
+    those launches out, as its panel 17 does.
+  metrics: {"3.1": [Wave Life, Fabric Wr Lat, Fabric Atomic Lat]}

@@ -1,7 +1,4 @@
-"""Sets our AMD metrics against each workload's expected.csv, which holds rocprofiler-compute's values.
-
-KERNELSCOPE_TEST_PANELS="2 17" compares only those panels.
-"""
+"""Sets our AMD metrics against each workload's expected.csv, which holds rocprofiler-compute's values."""
 
 import math
 import os

@@ -1,9 +1,12 @@
-"""Real AMD workloads against their right answers."""
+"""Real AMD workloads against their right answers.
+
+Each disagreement is explained in amd_exceptions_*.yaml. KERNELSCOPE_TEST_PANELS="2 17" compares only those panels.
+"""
 
 import pytest
 
 from ..support import expected, items_with
-from .amd_reference import compare, exceptions, is_compared
+from .amd_reference import PANELS, compare, exceptions, is_compared
 
 WITH_ANSWERS = items_with("amd/*/expected.csv")
 
@@ -33,6 +36,7 @@ def test_every_exception_is_needed():
     assert not unused
 
 
+@pytest.mark.skipif(bool(PANELS), reason="the limit is on all panels together")
 def test_exceptions_are_under_three_percent_of_values():
     assert len(all_disagreements()) < 0.03 * sum(compare(item)[0] for item in WITH_ANSWERS)
 
