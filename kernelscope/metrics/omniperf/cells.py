@@ -104,9 +104,9 @@ def _named(text: str) -> str:
 
 
 def _pieces(text: str) -> list[Formula | str]:
-    if re.search(r"CONCAT|[&|]", text):
+    if re.search(r"CONCAT|[&|]|= *None", text):
         try:
-            return _joined(_MasksAsLogic().visit(ast.parse(text, mode="eval").body))
+            return _joined(_Conditions().visit(ast.parse(text, mode="eval").body))
         except (SyntaxError, ValueError, RecursionError, MemoryError):
             pass  # `parse` says what is wrong
     return [parse(text, _FUNCTIONS)]
@@ -123,8 +123,15 @@ def _joined(node: ast.expr, within: bool = False) -> list[Formula | str]:
     return [parse(ast.unparse(node), _FUNCTIONS)]
 
 
-class _MasksAsLogic(ast.NodeTransformer):
-    """Conditions on columns are joined with `&` and `|` in that grammar."""
+class _Conditions(ast.NodeTransformer):
+    """Conditions on columns are joined with `&` and `|` in that grammar, and `x != None` asks whether x is known."""
+
+    def visit_Compare(self, node: ast.Compare) -> ast.expr:
+        self.generic_visit(node)
+        match node:
+            case ast.Compare(left, [ast.Eq() | ast.NotEq() as test], [ast.Constant(value=None)]):
+                return ast.Compare(ast.Call(ast.Name("known"), [left], []), [test], [ast.Constant(0)])
+        return node
 
     def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
         self.generic_visit(node)

@@ -153,7 +153,8 @@ def _file_listing(run: Run, name: str) -> Listing:
             lines = filter(None, csv.reader(stream))
             header = next(lines, [])
             rows: list[list[Cell]] = [
-                [*row, *[None] * len(header)][: len(header)] for row in islice(lines, _MOST_FILE_ROWS)
+                [row[at] if at < len(row) else None for at in range(len(header))]
+                for row in islice(lines, _MOST_FILE_ROWS)
             ]
             if rows:
                 return Listing(list(map(Column, header)), rows, left_out=sum(1 for _ in lines))

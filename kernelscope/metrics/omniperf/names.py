@@ -52,11 +52,17 @@ DENOMINATORS = {
     "per_kernel": "Dispatch_Unit",
 }
 _ROOFS = {
-    **{"HBMBw": "dram", "MALLBw": "llc", "L2Bw": "l2", "L1Bw": "l1", "LDSBw": "shared"},
+    "HBMBw": "dram",
+    "MALLBw": "llc",
+    "L2Bw": "l2",
+    "L1Bw": "l1",
+    "LDSBw": "shared",
     **{f"FP{bits}Flops": f"vector_fp{bits}" for bits in (64, 32, 16, 8)},
     **{f"I{bits}Ops": f"vector_int{bits}" for bits in (8, 32, 64)},
     **{f"MFMAF{bits}Flops": f"matrix_fp{bits}" for bits in (64, 32, 16, 8, 6, 4)},
-    **{"BF16Flops": "vector_bf16", "MFMABF16Flops": "matrix_bf16", "MFMAI8Ops": "matrix_int8"},
+    "BF16Flops": "vector_bf16",
+    "MFMABF16Flops": "matrix_bf16",
+    "MFMAI8Ops": "matrix_int8",
     "MFMA_FLOPs_F6F4": "matrix_fp4",
 }
 MEASURED_ROOFS = {f"{column}_empirical_peak": roof for column, roof in _ROOFS.items()}
@@ -92,7 +98,7 @@ def check_names(catalog: Catalog, captured: Collection[str]) -> None:
     stems = set(map(_stem, valid))
     globs = [name for name in catalog.counters if "*" in name]
     levels = [name.removesuffix("_ACCUM") for name in valid if name.endswith("_ACCUM")] + ["pmc_perf"]
-    for row, sheet in ((row, sheet) for sheet in sheets for row in sheet.rows):
+    for row, sheet in [(row, each) for each in sheets for row in each.rows]:
         if row.level and row.level not in levels and _stem(row.level) not in stems:
             raise ConfigError(f"{row.where}: unknown coll_level '{row.level}'.{suggestion(row.level, levels)}")
         for name in (name for expression in sheet.expressions(row) for name in expression.names):
