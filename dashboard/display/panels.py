@@ -14,7 +14,9 @@ from .grid import Cell, Grid, Heading
 def table_grid(table: TableResult, notation: Notation) -> Grid:
     title = f"{table.number} {table.title}".strip()
     if table.listing:
-        return _listing_grid(title, table.listing, notation)
+        grid = _listing_grid(title, table.listing, notation)
+        grid.notes += missing_notes(table.metrics)
+        return grid
     known = [metric for metric in table.metrics if metric.value is not None]
     if table.instances and known:
         return _instance_grid(title, table.instances, known, notation)

@@ -1,5 +1,6 @@
 """What a metric means, how it is worked out, what went into it, and what other vendors call it."""
 
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -7,15 +8,16 @@ import numpy as np
 from msgspec import Struct
 
 from ..errors import SelectionError, listed, suggestion
-from ..formula import Missing
+from ..formula import Missing, Value
 from ..metrics.assemble import assemble
 from ..metrics.catalog import Catalog, Metric
 from ..metrics.files import architectures, vendors
+from ..metrics.omniperf.sheet import is_evaluated
 from ..metrics.raw import RAW_PREFIX
 from ..metrics.scope import Scope
-from ..metrics.series import Groups, Normalization, divisor_of, unit_of
+from ..metrics.series import Normalization, divisor_of, unit_of
 from ..metrics.vocabulary import LAUNCH_NAMES, QUANTITY_NAMES
-from ..result import MetricValue, known
+from ..result import MetricValue
 from .metric_values import evaluate_metric
 from .view import View
 
@@ -57,8 +59,15 @@ def explain_in(view: View, name: str, normalization: Normalization = "per_kernel
     if metric is None:
         raise _unknown(name, [subject.catalog])
     explanation = _explanation(metric, subject.catalog, subject.chip.vendor, normalization)
+    explanation.run = subject.run.name
+    if _cell_of(metric, subject.catalog):
+        explanation.result = next(iter(view.result([metric.id], normalization).metrics), None)
+        explanation.unit = explanation.result.unit if explanation.result else explanation.unit
+        counters = (each for each in re.findall(r"\w+", explanation.formula) if each in subject.catalog.raw)
+        explanation.inputs = [_with_value(Input(each, None), view.scope(each)) for each in dict.fromkeys(counters)]
+        return explanation
     scope = _scope_for(metric, name, view.scope)
-    explanation.run, explanation.result = subject.run.name, evaluate_metric(metric, scope, normalization)
+    explanation.result = evaluate_metric(metric, scope, normalization)
     inputs = _inputs(metric, subject.catalog, normalization, scope)
     explanation.inputs = list({each.name: each for each in inputs}.values())
     return explanation
@@ -114,11 +123,21 @@ def _explanation(metric: Metric, catalog: Catalog, vendor: str | None, normaliza
         about=metric.about,
         unit=unit_of(metric, normalization),
         better=metric.better,
-        formula=catalog.spelled(_formula_text(metric, normalization)),
+        formula=_cell_of(metric, catalog) or catalog.spelled(_formula_text(metric, normalization)),
         peak=metric.peak.text.removesuffix(".0") if metric.peak else None,
         inputs=list({each.name: each for each in _inputs(metric, catalog, normalization)}.values()),
         equivalents=list(_equivalents(metric, vendor)),
     )
+
+
+def _cell_of(metric: Metric, catalog: Catalog) -> str | None:
+    """The formula of a metric from a panel file in Omniperf's grammar."""
+    number, _, position = (metric.number or "").rpartition(".")
+    sheet = next((table.sheet for panel in catalog.panels for table in panel.tables if table.number == number), None)
+    if sheet is None:
+        return None
+    cells = zip(sheet.headings, sheet.rows[int(position)].cells, strict=True)
+    return next((cell for heading, cell in cells if cell and is_evaluated(heading)), "None")
 
 
 def _formula_text(metric: Metric, normalization: Normalization) -> str:
@@ -145,12 +164,15 @@ def _inputs(
         definition, parts = _definition(name, catalog)
         pending[:0] = parts
         entry = Input(catalog.spelled(name.removeprefix(RAW_PREFIX)), definition and catalog.spelled(definition))
-        if scope and isinstance(value := scope(name), Missing):
-            entry.missing = "not collected" if value.counters else str(value)
-        elif scope and not isinstance(value, Missing):
-            values = np.broadcast_to(np.ravel(value), scope.rows.shape)
-            entry.mean = known(Groups.single(len(values)).ratio(values, np.ones(len(values)))[0])
-        yield entry
+        yield _with_value(entry, scope(name)) if scope else entry
+
+
+def _with_value(entry: Input, value: Value) -> Input:
+    if isinstance(value, Missing):
+        entry.missing = "not collected" if value.counters else str(value)
+    elif not np.isnan(value).all():
+        entry.mean = float(np.nanmean(value))
+    return entry
 
 
 def _definition(name: str, catalog: Catalog) -> tuple[str | None, Sequence[str]]:

@@ -87,7 +87,9 @@ class View:
 
     @property
     def warnings(self) -> list[str]:
-        warnings = [*self.subject.run.warnings, *self.subject.chip.warnings]
+        chip, warnings = self.subject.chip, list(self.subject.run.warnings)
+        has_own_peaks = self.ranking.scope.quantities.has_own_peaks
+        warnings += (each for each in chip.warnings if not (has_own_peaks and each == chip.lack_of_roofs))
         if len(devices := sorted(self.scope.labels("device").present())) > 1:
             warnings.append(
                 f"Times are added over {counted(len(devices), 'device')} ({listed(devices)}). Pick one with --gpu-id."

@@ -31,6 +31,7 @@ class Chip:
     peaks: dict[str, Roof] = field(default_factory=dict)  # the capture's own where it has them
     warnings: tuple[str, ...] = ()
     published: dict[str, Roof] = field(default_factory=dict)  # the data sheet's, where they hold for this device
+    lack_of_roofs: str | None = None  # the one of `warnings` that a capture's own counters may make needless
 
     def roofs(self, prefer: Literal["measured", "published"] = "measured") -> dict[str, Roof]:
         """The preferred roofs, falling back roof by roof to the peaks."""

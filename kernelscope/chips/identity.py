@@ -29,9 +29,8 @@ def identify(device: Device, soc: str | None = None) -> Chip:
     peaks, published = peaks_of(entry, figures, fixed)
     measured = {key: Roof(key, value, "measured", CAPTURE) for key, value in usable(device.roofs).items()}
     warnings += _cautions(device, entry, figures)
-    if not entry.is_chip:
-        warnings += _lacking(device, entry, peaks | measured)
-    elif is_slice(entry, figures) and "dram" not in peaks | measured:
+    lack = None if entry.is_chip else next(_lacking(device, entry, peaks | measured), None)
+    if entry.is_chip and is_slice(entry, figures) and "dram" not in peaks | measured:
         warnings.append(
             f"The device has only {figures.values['compute_units']:g} of the {entry.name}'s compute units, "
             "so there is no memory roof. Give --soc a chip file with this partition's bandwidth."
@@ -45,7 +44,8 @@ def identify(device: Device, soc: str | None = None) -> Chip:
         sources={name: figures.source(name) for name in figures.values},
         measured=measured,
         peaks=peaks,
-        warnings=tuple(warnings),
+        warnings=(*warnings, *filter(None, [lack])),
+        lack_of_roofs=lack,
         published=published,
     )
 

@@ -106,6 +106,12 @@ class Quantities:
         own = (key for key in self._catalog.peaks if not np.isnan(numbers(self.own_peak(key))).all())
         return {*self._subject.roofs, *own}
 
+    @property
+    def has_own_peaks(self) -> bool:
+        """Whether the capture's counters give a memory roof and a compute roof."""
+        own = {key for key in self._catalog.peaks if not np.isnan(numbers(self.own_peak(key))).all()}
+        return "dram" in own and not own.issubset(LEVELS)
+
     def own_peak(self, key: str) -> Value:
         term = self._catalog.peaks.get(key)
         return term.formula.evaluate(self._scope) if term else _NO_SOURCE

@@ -111,6 +111,8 @@ class Scope:
         spelled = next((each for each in catalog.spellings(stem) if each in self.subject.instances), None)
         names = [f"{spelled}[{index}]" for index in (self.instances_of(stem) if is_sum else self.instances)]
         if not any(each in columns for each in names):
+            if catalog.hardware_lacks(stem):
+                return Missing.because(f"{catalog.arch} has no counter for this")
             return Missing(counters=(f"{catalog.spelled(stem)}[*]",))
         values = (columns[each][self.rows] if each in columns else np.full(len(self.rows), np.nan) for each in names)
         return sum_of_known(values, len(self.rows)) if is_sum else np.stack(list(values))

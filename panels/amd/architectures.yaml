@@ -1,11 +1,13 @@
+# The first is the one that `explain` describes when it has no run.
 architectures:
+  gfx942:
+    lacks: ["*_F6F4", TCP_*_LATENCY_sum]
+
   gfx950:
     terms:
       fabric_reads_128b: TCC_EA0_RDREQ_128B_sum
       fabric_reads_64b: TCC_EA0_RDREQ_64B_sum
 
-  gfx942:
-    lacks: ["*_F6F4", TCP_*_LATENCY_sum]
   gfx941: {extends: gfx942}
   gfx940: {extends: gfx942}
 

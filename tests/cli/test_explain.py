@@ -31,3 +31,14 @@ def test_a_missing_input_is_named(cli, folder):
 
 def test_an_unknown_metric_gets_the_nearest(cli):
     assert "Did you mean 'l2_hit_rate'?" in cli("explain", "l2_hit_rte").refusal()
+
+
+def test_a_metric_in_omniperfs_grammar(cli, folder, tmp_path):
+    table = "{id: 9001, header: {metric: Metric, avg: Avg}, metric: {Mine: {avg: AVG(GRBM_GUI_ACTIVE / 8)}}}"
+    (tmp_path / "mine.yaml").write_text(
+        f"Panel Config: {{id: 9000, title: Mine, data source: [metric_table: {table}]}}"
+    )
+    words = "explain", "90.1.0", folder, "--config-dir", tmp_path / "mine.yaml", "--format", "json"
+    (explanation,) = cli(*words).json()["explanations"]
+    assert (explanation["formula"], explanation["result"]["value"]) == ("AVG(GRBM_GUI_ACTIVE / 8)", 1000)
+    assert [(each["name"], each["mean"]) for each in explanation["inputs"]] == [("GRBM_GUI_ACTIVE", 8000)]
