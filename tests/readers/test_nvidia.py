@@ -11,7 +11,9 @@ import pytest
 
 from kernelscope.errors import InputError
 from kernelscope.readers import read_runs
+from kernelscope.readers.nvidia.ncu_run import build_run
 from kernelscope.readers.nvidia.ncu_source import hottest_code
+from kernelscope.readers.nvidia.results import DURATION, Profile, Result
 from kernelscope.readers.nvidia.units import in_base
 
 SECRET = "planted-secret"
@@ -255,3 +257,9 @@ def test_a_database_gives_a_run_a_process_and_tells_of_graphs(tmp_path, analyze)
     assert (second.device.figures, *second.launches.duration_ns) == ({"compute_units": 28}, 40)
     assert "1 CUDA graph launch " in second.warnings[0]
     assert SECRET not in str(analyze(tmp_path))
+
+
+def test_a_negative_extreme_is_made_unknown_without_a_warning():
+    name = "sm__pipe_tensor_cycles_active.min.pct_of_peak_sustained_elapsed"
+    run = build_run(Profile([Result(0, "synthetic", metrics={DURATION: 1000, name: -0.1})]))
+    assert (np.isnan(run.launches.columns[name][0]), run.warnings) == (True, ())

@@ -1,5 +1,6 @@
 """Builds a run from Nsight Compute's results."""
 
+import re
 from collections.abc import Sequence
 from math import nan
 
@@ -13,6 +14,8 @@ from .results import DURATION, Profile, Result
 ATTRIBUTE = "device__attribute_"
 _RULE_COLUMNS = ["launch", "Rule", "Type", "Estimated speedup %", "Description"]
 _SOURCE_COLUMNS = ["launch", "Where", "Code", "Samples", "Share", "Top stall"]
+# Extremes over units and fine splits of L2 hits are differences between replay passes. No verdict rests on them.
+_MAY_DIP_BELOW_ZERO = re.compile(r"\.(min|max)\.|\.min$|_srcunit_\w+_lookup_(hit|miss)\.")
 
 
 def build_run(profile: Profile) -> Run:
@@ -65,7 +68,8 @@ def _drop_impossible(counters: dict[str, Floats]) -> list[str]:
             impossible = (values < 0) | (values >= 2.0**63)
             if impossible.any():
                 values[impossible] = nan
-                spoilt.append(name)
+                if not _MAY_DIP_BELOW_ZERO.search(name):
+                    spoilt.append(name)
     return [f"Negative counts in {listed(spoilt)} cannot be right, and are treated as unknown."] if spoilt else []
 
 
