@@ -23,7 +23,7 @@ def from_text_cell(cell: str) -> str:
 
 
 def write_file(path: Path, content: bytes) -> None:
-    with _reporting(path):
+    with reporting(path):
         if path.exists() and not path.is_file():
             # Renaming would replace a device or a pipe, such as /dev/stdout.
             path.write_bytes(content)
@@ -37,7 +37,7 @@ def write_file(path: Path, content: bytes) -> None:
 def new_folder(path: Path) -> Iterator[Path]:
     """Yield a draft folder that takes the place of `path` when the block succeeds."""
     path = path.resolve()
-    with _reporting(path), _draft_of(path) as draft, _draft_of(path) as retired:
+    with reporting(path), _draft_of(path) as draft, _draft_of(path) as retired:
         draft.mkdir()
         yield draft
         if path.exists():
@@ -59,7 +59,7 @@ def _draft_of(path: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def _reporting(path: Path) -> Iterator[None]:
+def reporting(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:

@@ -4,6 +4,8 @@ import csv
 import json
 import math
 import re
+import shutil
+import tempfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Literal
@@ -14,13 +16,15 @@ from .errors import OutputError
 from .model import Device, Floats, Provenance, Run, SideTable
 from .model.launches import COMMON_COLUMNS
 from .model.run import Cell
-from .output import as_text_cell, new_folder
+from .output import as_text_cell, new_folder, reporting
 
 FORMAT = 1
 MANIFEST = "run.json"
 LAUNCHES = "launches.csv"
 CASES = "cases.csv"
 TABLES = "tables"
+RAW = "raw"
+COLLECTION_MARK = ".collection"  # in a raw/ that `collect` made
 FIXED_COLUMNS = (
     *("launch", "case", "call", "kernel", "op", "device", "stream", "step"),
     *("start_ns", "duration_ns", "count", "kind", "shape", "work"),
@@ -74,6 +78,25 @@ def write_run(run: Run, folder: Path, *, overwrite: bool = False) -> None:
             (draft / TABLES).mkdir(exist_ok=True)
             _write_csv(draft / TABLES / f"{name}.csv", table.columns, _side_rows(table))
         (draft / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(_manifest(run))) + b"\n")
+
+
+def write_run_into(run: Run, folder: Path) -> None:
+    """Write a run beside its raw/. The manifest comes last, so that half a run is never taken for one."""
+    with reporting(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".", dir=folder) as scratch:
+            draft = Path(scratch) / "run"
+            write_run(run, draft)
+            remove_run(folder)
+            for path in sorted(draft.iterdir(), key=lambda path: path.name == MANIFEST):
+                path.replace(folder / path.name)
+
+
+def remove_run(folder: Path) -> None:
+    """Remove a run's own files, but not its raw/ or anything else."""
+    for name in (MANIFEST, LAUNCHES, CASES):
+        (folder / name).unlink(missing_ok=True)
+    shutil.rmtree(folder / TABLES, ignore_errors=True)
 
 
 def _manifest(run: Run) -> Manifest:

@@ -8,6 +8,14 @@ from kernelscope.run_folder import write_run
 from .support import Outcome, in_corpus
 
 
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """Keeps the user's calibrations out of the tests, and the tests' out of theirs."""
+    folder = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("KERNELSCOPE_HOME", str(folder))
+    return folder
+
+
 @pytest.fixture(scope="session")
 def corpus(tmp_path_factory):
     """Gives a copy of a corpus item without its `expected*` files, some of which are valid input."""

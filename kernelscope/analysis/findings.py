@@ -53,7 +53,7 @@ def add_findings(kernels: list[Kernel], figures: KernelScope, rules: list[Rule])
         for rank in holds.tolist():
             kernel = kernels[rank]
             stake_ns = known(stakes[rank] * kernel.total_ns) if kernel.total_ns else None
-            if stake_ns is not None and kernel.headroom_ns is not None:
+            if stake_ns is not None and kernel.headroom_ns is not None and not rule.lessens_work:
                 stake_ns = min(stake_ns, kernel.headroom_ns)
             kernel.findings.append(Finding(rule.id, _text(rule, figures, rank), rule.evidence, stake_ns))
     for kernel in kernels:

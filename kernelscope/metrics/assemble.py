@@ -69,7 +69,9 @@ def _terms(section: Mapping[str, Expression], where: str) -> Iterator[tuple[str,
 def _rule(name: str, spec: FindingSpec, where: str) -> Rule:
     evidence = spec.evidence or next(iter(PLACEHOLDER.findall(spec.text)), None)
     with located(where):
-        return Rule(name, parse(spec.when), parse(spec.stake), spec.text, spec.advice, evidence, where)
+        return Rule(
+            name, parse(spec.when), parse(spec.stake), spec.text, spec.advice, evidence, where, spec.lessens_work
+        )
 
 
 def _architectures(files: _Files) -> Iterator[tuple[str, ArchitectureSpec, str]]:

@@ -77,6 +77,7 @@ class Rule:
     advice: str
     evidence: str | None
     where: str
+    lessens_work: bool
 
     @property
     def quoted(self) -> list[str]:

@@ -61,6 +61,7 @@ class FindingSpec(Strict):
     advice: str
     evidence: str | None = None  # the metric to look at; by default the first in `text`
     stake: Expression = 1.0  # the share of the kernel's time, 0 to 1, that mending it could win at most
+    lessens_work: bool = False  # the fix lowers the ideal time too, so it can win more than the headroom
     each: list[dict[str, str | int]] = []  # one rule an item, as for metrics
 
 

@@ -18,11 +18,13 @@ from ..output import from_text_cell
 from ..run_folder import (
     CASE_COLUMNS,
     CASES,
+    COLLECTION_MARK,
     FIXED_COLUMNS,
     FORMAT,
     LAUNCHES,
     LITERAL,
     MANIFEST,
+    RAW,
     TABLE_NAME,
     TABLES,
     Manifest,
@@ -45,7 +47,9 @@ def find(files: Sequence[InputFile]) -> Iterator[Capture]:
         folder = neighbours[0].path.parent
         if (folder / MANIFEST).is_file() and any(map(_is_part_of_run, neighbours)):
             # raw/ and tables/ belong to the run, and must not turn up as captures of their own.
-            inside = (folder / "raw", folder / TABLES)
+            inside = [folder / RAW, folder / TABLES]
+            if (folder.parent / RAW / COLLECTION_MARK).is_file():  # ranks share theirs
+                inside.append(folder.parent / RAW)
             owned = [file.path for file in files if any(part in file.path.parents for part in inside)]
             yield Capture(folder, [*owned, *(file.path for file in neighbours)], partial(read, folder))
 

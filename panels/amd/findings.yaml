@@ -84,6 +84,7 @@ findings:
 
   # Multiply-adds fed from the LDS are the mark of a tiled matrix product; a bare chain of them is not one.
   matrix_unused:
+    lessens_work: true
     when: >-
       matrix_utilization < idle_pct and vector_utilization >= 30 and fma_share >= 50 and lds_utilization >= 5
     text: "The matrix cores are unused, while {fma_share} of the vector instructions are multiply-adds."
@@ -92,6 +93,7 @@ findings:
 
   # A kernel that streams its data once also misses everywhere, so the rule asks for operands that are read again.
   poor_reuse:
+    lessens_work: true
     when: >-
       is_memory_bound and matrix_utilization >= 5 and l2_hit_rate < 40 and dram_rate >= 0.6 * roof_dram
       and dram_intensity >= 32
@@ -100,6 +102,7 @@ findings:
     stake: 1 - matrix_utilization / 100
 
   poor_reuse_rereads:
+    lessens_work: true
     when: is_memory_bound and dram_traffic > memory_size and dram_rate >= 0.6 * roof_dram and not is_communication
     text: "Cache reuse is poor: a launch moves {dram_traffic} to and from HBM, more than the HBM holds."
     advice: Tile the loops, so that data is used again while it is in the LDS or L2.

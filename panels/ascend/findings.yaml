@@ -74,6 +74,7 @@ findings:
     stake: (1 - cores_used / 100) * after_launch
 
   matrix_unused:
+    lessens_work: true
     when: >
       first(ops_matrix_fp16, 0) + first(ops_matrix_bf16, 0) + first(ops_matrix_fp32, 0) + first(ops_matrix_int8, 0) > 0
       and cube_share < 10 and first(pct_of_roof, 0) < near_roof_pct and is_long > 0.5 and share >= worth_share_pct
@@ -82,6 +83,7 @@ findings:
 
   # A database does not say whether HF32 was on. Work done faster than the cube's busy time allows shows that it was.
   fp32_without_hf32:
+    lessens_work: true
     when: >
       ops_matrix_fp32 > 0.5 * flops and known(roof_matrix_tf32) and matrix_utilization >= saturated_pct
       and 100 * matrix_fp32_rate / roof_matrix_fp32 < 1.05 * matrix_utilization and share >= worth_share_pct
@@ -102,6 +104,7 @@ findings:
     stake: 1 - block_balance / 100
 
   poor_reuse:
+    lessens_work: true
     when: >
       l2_hit_rate < 30 and cube_share > 50 and first(mte2_utilization >= saturated_pct, pct_of_roof < 30)
       and first(matrix_utilization, 1) > 0 and first(pct_of_roof, 0) < near_roof_pct
@@ -111,6 +114,7 @@ findings:
     stake: 0.5 * (1 - l2_hit_rate / 100)
 
   repeated_loads:
+    lessens_work: true
     when: reload_factor > 4 and pct_of_roof < 30 and is_long > 0.5 and share >= worth_share_pct
     text: "Poor reuse in the cores: they move {reload_factor} times the bytes that the shapes need."
     advice: Use larger tiles, and keep the shared operand in L1 or UB.

@@ -66,6 +66,7 @@ findings:
     stake: 1 - active_threads / 32
 
   matrix_unused:
+    lessens_work: true
     when: >
       matrix_utilization <= idle_pct and ops_vector_fp32 + first(ops_vector_fp16, 0) > 0.9 * flops
       and flops > 1e9 and dram_intensity > 50 and multiply_add_share > 90
@@ -76,6 +77,7 @@ findings:
 
   # A kernel that streams has nothing to reuse. Reading this much of the device's memory means reading it again.
   poor_reuse:
+    lessens_work: true
     when: >
       dram_utilization >= saturated_pct and l2_hit_rate < 75
       and (dram_read_bytes > memory_size or (dram_read_bytes > 0.25 * memory_size and dram_intensity > 2

@@ -21,7 +21,7 @@ def browser():
 
 
 @pytest.fixture
-def page(browser):
+def page(browser, serve):  # asks for `serve` so that the page is closed before its server
     """Fails the test on any console error, and on any request beyond loopback, which is never sent."""
     context = browser.new_context(viewport={"width": 1280, "height": 800})
     page, faults = context.new_page(), []
