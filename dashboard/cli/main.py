@@ -9,7 +9,7 @@ from typing import NoReturn, Protocol
 
 from kernelscope import KernelscopeError, __version__
 
-from . import analyze, compare, demo, explain, report, serve
+from . import analyze, collect, compare, demo, explain, report, serve
 from .console import complain
 
 
@@ -25,6 +25,7 @@ class Command(Protocol):
 
 COMMANDS: dict[str, Command] = {
     "demo": demo,
+    "collect": collect,
     "analyze": analyze,
     "compare": compare,
     "explain": explain,

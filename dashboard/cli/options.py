@@ -41,6 +41,20 @@ def percentage(text: str) -> float:
     return value
 
 
+def seconds(text: str) -> float:
+    try:
+        value = float(text)
+    except ValueError:
+        value = math.nan
+    if not 0 < value < 1e9:
+        raise argparse.ArgumentTypeError(f"'{text}' is not a number of seconds above 0")
+    return value
+
+
+def add_python(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--python", metavar="PATH", help="the interpreter that has your torch; it needs no kernelscope")
+
+
 def add_paths(parser: argparse.ArgumentParser, meaning: str) -> None:
     parser.add_argument("paths", nargs="*", type=Path, metavar="PATH", help=meaning)
     parser.add_argument(

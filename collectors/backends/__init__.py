@@ -1,0 +1,27 @@
+"""One module a vendor, and one for PyTorch's own profiler. Each is a `plan.Backend`."""
+
+from importlib import import_module
+from typing import cast
+
+from kernelscope.errors import CollectionError, listed
+
+from ..plan import Backend
+
+VENDORS = ("amd", "nvidia", "ascend")
+FALLBACK = "pytorch"
+
+
+def backend(module: str) -> Backend:
+    return cast(Backend, import_module(f".{module}", __name__))
+
+
+def named(name: str) -> Backend:
+    """By its own name or one of its tools'."""
+    known = {each: module for module in (*VENDORS, FALLBACK) for each in backend(module).NAMES}
+    if name.lower() not in known:
+        raise CollectionError(f"'{name}' is not a backend. Use {listed(known, 20)}.")
+    return backend(known[name.lower()])
+
+
+def for_this_machine() -> Backend:
+    return next((each for each in map(backend, VENDORS) if each.has_hardware()), backend(FALLBACK))

@@ -1,0 +1,192 @@
+"""Profiles a program: runs a backend's passes, reads what they leave, and writes run folders."""
+
+import os
+import shlex
+import shutil
+import signal
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, timezone
+from pathlib import Path
+
+import msgspec
+
+from kernelscope import __version__
+from kernelscope.analysis.selection import name_test
+from kernelscope.errors import CollectionError, InputError, SelectionError, counted, listed
+from kernelscope.model import Run
+from kernelscope.names import readable
+from kernelscope.output import reporting
+from kernelscope.run_folder import write_run_into
+
+from . import backends, process
+from .host import git_state
+from .plan import Backend, CountersUnavailable, Outcome, Plan, Step
+from .request import Request
+from .workspace import Workspace
+
+LOG = "output.log"
+_RANK_AND_SIZE = (
+    ("RANK", "WORLD_SIZE"),
+    ("OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"),
+    ("PMI_RANK", "PMI_SIZE"),
+    ("SLURM_PROCID", "SLURM_STEP_NUM_TASKS"),
+)
+_FULL_BYTES = 1 << 20
+
+
+@dataclass(frozen=True)
+class Observer:
+    say: Callable[[str], None] = lambda text: None
+    echo: Callable[[bytes], object] | None = None  # gets what the program prints
+
+
+def own_rank() -> int | None:
+    """Our rank, where a launcher has started several of us."""
+    for rank, size in _RANK_AND_SIZE:
+        if os.environ.get(rank, "").isdecimal() and os.environ.get(size, "1") != "1":
+            return int(os.environ[rank])
+    return None
+
+
+def destination(request: Request) -> Path:
+    rank = own_rank()
+    return request.output if rank is None else request.output / f"rank{rank}"
+
+
+def plan_for(request: Request) -> tuple[Backend, Plan]:
+    """Writes nothing. Falls back to a trace where the hardware's tool is missing and no backend was named."""
+    for pattern in request.kernels:
+        name_test(pattern)
+    chosen = backends.named(request.backend) if request.backend else backends.for_this_machine()
+    try:
+        return chosen, chosen.plan(request, Workspace(destination(request)).raw)
+    except CountersUnavailable as fault:
+        if request.backend or not request.is_python:
+            raise
+        return _fallback(request, fault)
+
+
+def collect(request: Request, observer: Observer, *, force: bool = False, resume: bool = False) -> list[Path]:
+    """Return the run folders written: one, or one for each rank."""
+    workspace = Workspace(destination(request))
+    workspace.check(force=force, resume=resume)
+    if not shutil.which(request.program[0]):
+        raise CollectionError(f"'{request.program[0]}' is not a program that can be run. Check its path.")
+    chosen, plan = plan_for(request)
+    workspace.prepare(force=force)
+    try:
+        _run_steps(plan, request, workspace, observer)
+    except CountersUnavailable as fault:
+        if not request.is_python or chosen is backends.backend(backends.FALLBACK):
+            raise
+        chosen, plan = _fallback(request, fault)
+        _run_steps(plan, request, workspace, observer)
+    workspace.keep_only(list(plan.steps))
+    try:
+        runs = _matching(plan.read(), request.kernels)
+    except InputError as fault:
+        raise CollectionError(f"the profiler left nothing that can be used: {fault}") from fault
+    return _write(runs, request, plan, workspace)
+
+
+def _fallback(request: Request, fault: CountersUnavailable) -> tuple[Backend, Plan]:
+    fallback = backends.backend(backends.FALLBACK)
+    plan = fallback.plan(request, Workspace(destination(request)).raw)
+    note = f"No counters: {fault} PyTorch's profiler was used instead, which gives times and shapes."
+    return fallback, replace(plan, notes=[note, *plan.notes])
+
+
+def _run_steps(plan: Plan, request: Request, workspace: Workspace, observer: Observer) -> None:
+    for note in plan.notes:
+        observer.say(note)
+    passes = [step for step in plan.steps if step.is_pass]
+    is_stale = False
+    for step in plan.steps:
+        label = f"pass {passes.index(step) + 1} of {len(passes)}" if step.is_pass else step.name
+        # What follows a pass works on its output, so it is redone with it.
+        if workspace.is_done(step) and (step.is_pass or not is_stale):
+            observer.say(f"{label.capitalize()}: already done")
+            continue
+        is_stale = is_stale or step.is_pass
+        observer.say(f"{label.capitalize()}: {Path(step.argv[0]).name}")
+        done = sum(map(workspace.is_done, passes))
+        kept = f" {counted(done, 'finished pass')} will be reused by --resume." if done else ""
+        try:
+            _run_step(step, request, workspace, observer)
+        except KeyboardInterrupt:
+            observer.say(f"Interrupted in {label}.{kept}")
+            raise
+        except CountersUnavailable:
+            raise
+        except CollectionError as fault:
+            raise CollectionError(f"{label}: {fault}{kept}") from fault
+
+
+def _run_step(step: Step, request: Request, workspace: Workspace, observer: Observer) -> None:
+    folder = workspace.start(step)
+    with reporting(folder):
+        status, log = process.run(
+            step.argv,
+            env=step.env,
+            log=folder / LOG,
+            stdout=folder / step.stdout if step.stdout else None,
+            timeout_s=request.timeout_s if step.is_pass else None,
+            echo=observer.echo if step.is_pass else None,
+        )
+    if status is None:
+        raise CollectionError(
+            f"the program was stopped after {request.timeout_s:g} s. Raise --timeout, or profile fewer launches."
+        )
+    try:
+        step.check(Outcome(status, log, folder))
+        if status:
+            raise CollectionError(f"{_ending(status)}. Its output is in {folder / LOG}.")
+    except CollectionError:
+        if "No space left on device" in log or shutil.disk_usage(folder).free < _FULL_BYTES:
+            raise CollectionError(f"the disk is full. Free space under {folder}, or choose another -o.") from None
+        raise
+    workspace.finish(step)
+
+
+def _ending(status: int) -> str:
+    if status > 0:
+        return f"the program exited with status {status}"
+    return f"the program was ended by a signal ({signal.strsignal(-status) or -status})"
+
+
+def _matching(runs: Sequence[Run], patterns: Sequence[str]) -> list[Run]:
+    """Not every tool can filter, and each has its own dialect, so the patterns are applied here too."""
+    if not patterns:
+        return list(runs)
+    tests = list(map(name_test, patterns))
+    kept = []
+    for run in runs:
+        rows = run.launches.kernel.where(lambda name: any(test(name) or test(readable(name)) for test in tests))
+        kept += [replace(run, launches=run.launches.take(rows))] if rows.any() else []
+    if not kept:
+        seen = listed((readable(name)[:60] for run in runs for name in run.launches.kernel.present()), 3)
+        raise SelectionError(f"no kernel matches {listed(map(repr, patterns))}. The program launched {seen}.")
+    return kept
+
+
+def _write(runs: Sequence[Run], request: Request, plan: Plan, workspace: Workspace) -> list[Path]:
+    commit, branch = git_state()
+    ranks = [run.provenance.rank for run in runs]
+    are_ranks = None not in ranks and len(set(ranks)) == len(ranks)
+    folders = []
+    for at, run in enumerate(runs):
+        name = f"rank{run.provenance.rank}" if are_ranks else f"process{at}"
+        folders.append(workspace.folder / name if len(runs) > 1 else workspace.folder)
+        provenance = msgspec.structs.replace(
+            run.provenance,
+            date=datetime.now(timezone.utc).isoformat(timespec="seconds"),
+            command=shlex.join(request.command),
+            commit=commit,
+            branch=branch,
+            rank=run.provenance.rank if own_rank() is None else own_rank(),
+            tools={**run.provenance.tools, **plan.tools, "kernelscope": __version__},
+        )
+        warnings = tuple(dict.fromkeys([*plan.notes, *run.warnings]))
+        write_run_into(replace(run, name=folders[-1].name, provenance=provenance, warnings=warnings), folders[-1])
+    return folders

@@ -1,0 +1,66 @@
+"""The counters that panels need, found by following their formulas."""
+
+from collections.abc import Iterable, Iterator
+
+from kernelscope.chips import figure_names
+from kernelscope.formula import Formula
+from kernelscope.metrics.catalog import Catalog, Panel
+from kernelscope.metrics.vocabulary import KERNEL_NAMES, LAUNCH_NAMES, QUANTITY_NAMES
+from kernelscope.model.launches import COMMON_COLUMNS
+
+from .request import Request
+
+
+def needed_counters(catalog: Catalog, request: Request) -> list[str]:
+    """As the formulas name them, `X[i]`, `X[all]` and all sides of a `first()` included; not what the chip lacks.
+
+    `quick` gives the bound, `roofline` the share of the roof too, and `full` every panel and finding.
+    """
+    for block in request.blocks:
+        if not catalog.has_block(block):
+            raise catalog.unknown_block(block)
+    if request.blocks:
+        return counters_behind(catalog, _names_in(catalog.choose(request.blocks)))
+    names = [*(unit.busy for unit in catalog.units.values() if unit.busy), "bytes_dram"]
+    if request.counter_set != "quick":
+        names += ["flops", *(f"bytes_{key}" for key in catalog.traffic), *(f"peak_{key}" for key in catalog.peaks)]
+    if request.counter_set == "full":
+        names += _names_in(catalog.panels)
+        names += (
+            name for rule in catalog.rules.values() for name in (*rule.when.names, *rule.stake.names, *rule.quoted)
+        )
+    return counters_behind(catalog, names)
+
+
+def counters_behind(catalog: Catalog, names: Iterable[str]) -> list[str]:
+    others = {*COMMON_COLUMNS, *LAUNCH_NAMES, *QUANTITY_NAMES, *KERNEL_NAMES, *catalog.thresholds, *figure_names()}
+    seen: dict[str, bool] = {}
+
+    def visit(name: str) -> None:
+        if name not in seen:
+            formulas = _definitions(catalog, name)
+            seen[name] = not formulas and name not in others and not catalog.hardware_lacks(name.partition("[")[0])
+            for used in (each for formula in formulas for each in formula.names):
+                visit(used)
+
+    for name in names:
+        visit(name)
+    return [name for name, is_counter in seen.items() if is_counter]
+
+
+def _names_in(panels: Iterable[Panel]) -> Iterator[str]:
+    for table in (table for panel in panels for table in panel.tables):
+        for metric in table.metrics:
+            yield from (name for formula in metric.formulas for name in formula.names)
+            if metric.is_normalized:
+                yield from ("waves", "cycles")
+
+
+def _definitions(catalog: Catalog, name: str) -> list[Formula]:
+    kind, _, key = name.partition("_")
+    sections = {"ops": catalog.operations, "bytes": catalog.traffic, "peak": catalog.peaks, "roof": catalog.peaks}
+    if term := catalog.terms.get(name) or sections.get(kind, {}).get(key):
+        return [term.formula]
+    if name == "flops":
+        return [term.formula for term in catalog.operations.values()]
+    return catalog.metrics[name].formulas if name in catalog.metrics else []

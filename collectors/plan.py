@@ -1,0 +1,70 @@
+"""What a backend hands back: commands to run, and how to read what they leave."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Protocol
+
+from kernelscope.errors import CollectionError
+from kernelscope.model import Run
+
+from .request import Request
+
+
+class CountersUnavailable(CollectionError):
+    """The tool is missing or may not read counters. A PyTorch trace, which needs neither, can stand in."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    status: int  # negative for a signal
+    log: str  # the end of what the command printed
+    folder: Path
+
+
+@dataclass(frozen=True)
+class Step:
+    """One command. It has `raw/<name>` to itself, which is emptied first; once it succeeds, --resume skips it."""
+
+    name: str
+    argv: tuple[str, ...]
+    env: Mapping[str, str] = field(default_factory=dict)  # on top of ours
+    files: Mapping[str, str] = field(default_factory=dict)  # written into its folder first, by relative path
+    is_pass: bool = True  # runs the user's program
+    stdout: str | None = None  # a file in its folder that takes its standard output
+    # Sees every outcome but a timeout, before the exit status is judged. Raises CollectionError with the remedy.
+    check: Callable[[Outcome], None] = lambda outcome: None
+
+
+@dataclass(frozen=True)
+class Plan:
+    steps: Sequence[Step]
+    read: Callable[[], list[Run]]  # one run for each process or rank
+    tools: Mapping[str, str] = field(default_factory=dict)  # versions
+    notes: Sequence[str] = ()  # said at the start, and kept as the run's warnings
+
+
+@dataclass(frozen=True)
+class Check:
+    """A line of `doctor`."""
+
+    subject: str
+    is_ok: bool
+    found: str
+    remedy: str = ""
+
+
+class Backend(Protocol):
+    """A module that drives one vendor's profiler. It only builds commands, and hands files to the readers."""
+
+    NAMES: tuple[str, ...]  # its own first, then those of its tools
+
+    def has_hardware(self) -> bool: ...
+
+    def checks(self, python: str) -> list[Check]:
+        """Its devices, driver, tools and permissions. Never raises."""
+
+    def plan(self, request: Request, raw: Path) -> Plan:
+        """Writes nothing. Raises CountersUnavailable where its tool is missing."""

@@ -1,0 +1,62 @@
+"""What a collection is asked to do."""
+
+import re
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, TypeAlias
+
+CounterSet: TypeAlias = Literal["quick", "roofline", "full"]
+_PYTHON = re.compile(r"(python|pypy)[\d.]*\w?(\.exe)?")
+_PYTHON_LAUNCHERS = ("torchrun", "accelerate", "deepspeed", "pytest", "ipython", "uv", "vllm")
+
+
+@dataclass(frozen=True)
+class Request:
+    command: tuple[str, ...]
+    output: Path
+    backend: str | None = None  # by default, the one for the hardware that is present
+    python: str | None = None
+    counter_set: CounterSet = "roofline"
+    blocks: tuple[str, ...] = ()  # panels, tables or metrics, in place of the set
+    kernels: tuple[str, ...] = ()  # substrings, globs or re:REGEX
+    device: int | None = None
+    launch_skip: int = 0
+    launch_count: int | None = None  # None is the backend's default, and 0 no limit
+    nvtx: tuple[str, ...] = ()
+    timeout_s: float | None = None  # of one pass
+    soc: str | None = None  # where the hardware cannot be asked, as for a dry run
+    config_dirs: tuple[Path, ...] = ()
+
+    @property
+    def program(self) -> tuple[str, ...]:
+        """The command as it is run: a script gets an interpreter, and `python` takes the place of one that is named."""
+        first, *rest = self.command
+        if first.endswith(".py"):
+            return (self.interpreter, first, *rest)
+        return (self.python, *rest) if self.python and _PYTHON.fullmatch(Path(first).name) else self.command
+
+    @property
+    def interpreter(self) -> str:
+        """The Python that has the workload's torch."""
+        return self.python or (self.command[0] if _PYTHON.fullmatch(Path(self.command[0]).name) else sys.executable)
+
+    @property
+    def is_python(self) -> bool:
+        """Whether the command is seen to start Python, if only through a launcher such as mpirun."""
+        names = [Path(word).name for word in self.program]
+        return names[0] in _PYTHON_LAUNCHERS or any(_PYTHON.fullmatch(name) or name.endswith(".py") for name in names)
+
+    @property
+    def kernel_regex(self) -> str | None:
+        """The kernel patterns as one expression that searches a name, in the syntax that vendors' tools share."""
+        return "|".join(map(_as_regex, self.kernels)) or None
+
+
+def _as_regex(pattern: str) -> str:
+    if pattern.startswith("re:"):
+        return f"({pattern[3:]})"
+    literal = re.sub(r"[][\\.^$*+?(){}|]", r"\\\g<0>", pattern)
+    if not any(mark in pattern for mark in "*?"):
+        return literal
+    return literal.replace(r"\*", ".*").replace(r"\?", ".")
