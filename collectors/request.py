@@ -27,6 +27,7 @@ class Request:
     timeout_s: float | None = None  # of one pass
     soc: str | None = None  # where the hardware cannot be asked, as for a dry run
     config_dirs: tuple[Path, ...] = ()
+    is_dry_run: bool = False
 
     @property
     def program(self) -> tuple[str, ...]:

@@ -89,6 +89,7 @@ def _request(args: argparse.Namespace) -> "Request":
         timeout_s=args.timeout,
         soc=args.soc,
         config_dirs=tuple(args.config_dir),
+        is_dry_run=args.dry_run,
     )
 
 
