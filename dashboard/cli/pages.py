@@ -11,7 +11,7 @@ from kernelscope.units import Notation
 from ..display import comparison, summary
 from ..display.grid import Grid
 from ..display.kernel import kernel_facts, verdict_text
-from ..display.panels import has_data, table_grid
+from ..display.panels import collect_hint, has_data, no_data_note, table_grid
 from ..display.roofline import point_grid
 from .pens import Pen, shorten
 
@@ -51,11 +51,11 @@ class Page:
 
     def _panels(self, run: RunResult) -> Iterator[str]:
         empty = [panel for panel in run.panels if self.folds_empty_panels and not has_data(panel)]
-        for table in (table for panel in run.panels if panel not in empty for table in panel.tables):
-            yield self._table(table_grid(table, self.notation))
+        for panel in (panel for panel in run.panels if panel not in empty):
+            yield from (self._table(table_grid(table, self.notation)) for table in panel.tables)
+            yield self.pen.text(collect_hint(panel) or "")
         if empty:
-            names = ", ".join(f"{panel.number} {panel.title}" for panel in empty)
-            yield self.pen.text(f"No data for: {names}. Name one with -b to see what it lacks.", "faint")
+            yield self.pen.text(no_data_note(empty), "faint")
 
     def _table(self, grid: Grid) -> str:
         if self.columns and grid.headings:

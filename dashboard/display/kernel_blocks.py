@@ -12,7 +12,7 @@ from . import blocks
 from .blocks import Block
 from .grid import Grid
 from .kernel import busiest, kernel_facts, verdict_text
-from .panels import table_grid
+from .panels import collect_hint, no_data_note, table_grid
 from .run_blocks import finding_list, no_roofline, roofline_card, usual_roofs
 
 MOST_ROWS = 500
@@ -93,6 +93,13 @@ def panel_list(panels: Sequence[Panel], opened: Sequence[str] = ()) -> Block:
     return {"type": "panels", "items": items}
 
 
+def panel_section(panels: Sequence[Panel], shown: Sequence[Panel], opened: Sequence[str] = ()) -> list[Block]:
+    """The panels that have data, and one line for those whose counters were not collected."""
+    ids = {panel.id for panel in shown}
+    empty = [panel for panel in panels if panel.id not in ids and any(table.metrics for table in panel.tables)]
+    return blocks.present(panel_list(shown, opened), blocks.notes([no_data_note(empty)] if empty else []))
+
+
 def _words(panel: Panel) -> Iterable[str]:
     for table in panel.tables:
         yield table.spec.title
@@ -100,7 +107,8 @@ def _words(panel: Panel) -> Iterable[str]:
 
 
 def panel_tables(panel: PanelResult, notation: Notation) -> list[Block]:
-    return tables(table_grid(table, notation) for table in panel.tables)
+    hint = blocks.notes(filter(None, [collect_hint(panel)]))
+    return blocks.present(*tables(table_grid(table, notation) for table in panel.tables), hint)
 
 
 def tables(grids: Iterable[Grid]) -> list[Block]:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 from kernelscope.errors import listed
+from kernelscope.metrics.catalog import Panel
 from kernelscope.model.run import Cell as Value
 from kernelscope.result import Listing, MetricValue, PanelResult, TableResult
 from kernelscope.units import UNKNOWN, Notation
@@ -36,6 +37,18 @@ def table_grid(table: TableResult, notation: Notation) -> Grid:
 
 def has_data(panel: PanelResult) -> bool:
     return any(table.listing or any(metric.value is not None for metric in table.metrics) for table in panel.tables)
+
+
+def collect_hint(panel: PanelResult) -> str | None:
+    """How to get the counters of a panel that has none of them."""
+    if has_data(panel) or not any(metric.needs for table in panel.tables for metric in table.metrics):
+        return None
+    return f"To get these counters: kernelscope collect -o RUN -b {panel.number} -- COMMAND" if panel.number else None
+
+
+def no_data_note(panels: Sequence[PanelResult | Panel]) -> str:
+    names = ", ".join(f"{panel.number} {panel.title}" for panel in panels)
+    return f"No data for: {names}. To get every counter: kernelscope collect -o RUN --set full -- COMMAND"
 
 
 def missing_notes(metrics: Sequence[MetricValue]) -> list[str]:

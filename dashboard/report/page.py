@@ -16,6 +16,7 @@ from .. import assets
 from ..display import blocks as web
 from ..display import kernel_blocks, run_blocks
 from ..display.comparison import comparisons
+from ..display.panels import has_data
 from ..display.summary import noun
 from ..figures.roofline import plotted_levels
 from .pool import Pool, embedded
@@ -109,13 +110,14 @@ class _Writer:
         self, view: View, names: Sequence[str], results: list[PanelResult], thinned: str | None
     ) -> dict[str, Any]:
         run, (kernel,) = view.result(), view.kernels
-        panels = {panel.id: kernel_blocks.panel_tables(panel, self.notation) for panel in results}
+        panels = {panel.id: kernel_blocks.panel_tables(panel, self.notation) for panel in results if has_data(panel)}
         if thinned:
-            last = web.notice("No panels", f"{thinned} Write another report with -k {kernel.rank}.")
+            last = [web.notice("No panels", f"{thinned} Write another report with -k {kernel.rank}.")]
         else:
-            last = kernel_blocks.panel_list([each for each in view.subject.catalog.choose(names) if each.id in panels])
+            chosen = view.subject.catalog.choose(names)
+            last = kernel_blocks.panel_section(chosen, [each for each in chosen if each.id in panels])
         return {
             "verdict": self.pool.pack([kernel_blocks.verdict(kernel, run, self.notation, linked=True)]),
-            "blocks": self.pool.pack([*kernel_blocks.evidence(run, self.notation), last]),
+            "blocks": self.pool.pack([*kernel_blocks.evidence(run, self.notation), *last]),
             "panels": {name: self.pool.pack(tables) for name, tables in panels.items()},
         }

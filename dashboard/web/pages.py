@@ -100,7 +100,9 @@ def kernel(request: Request) -> Content:
             top[1]["text"] += f" {line}"
     catalog = view.subject.catalog
     opened = [panel.id for panel in catalog.choose(parts(request.query.open))]
-    return Content(top, rest=[kernel_blocks.panel_list(catalog.choose(kernel_blocks.panel_names(view)), opened)])
+    panels = catalog.choose(kernel_blocks.panel_names(view))
+    shown = [panel for panel in panels if panel.id in opened or view.has_data_for(panel)]
+    return Content(top, rest=kernel_blocks.panel_section(panels, shown, opened))
 
 
 def roofline(request: Request) -> Content:

@@ -9,6 +9,7 @@ from typing import TypeAlias
 
 from ..chips import LEVELS
 from ..errors import SelectionError, counted, listed
+from ..formula import Missing
 from ..metrics.catalog import Panel
 from ..metrics.scope import Scope
 from ..metrics.series import Normalization
@@ -16,7 +17,8 @@ from ..metrics.subject import Subject
 from ..metrics.vocabulary import WORK_KEYS
 from ..result import DeviceResult, GroupBy, Kernel, PanelResult, Result, RunResult, Totals
 from .comparison import DEFAULT_THRESHOLD_PCT, compare_views
-from .panels import Part, evaluate_panels
+from .listings import Listings
+from .panels import Part, evaluate_panels, instance_scopes
 from .ranking import Ranking
 from .roofline import roofline
 from .selection import Selection, select_kernels
@@ -58,6 +60,20 @@ class View:
         """The panels, tables or metrics named. Names that this vendor does not have are passed over."""
         whole = Part(self.kernels, self.scope)
         return evaluate_panels(self.chosen_panels(blocks), self.ranking, [whole], normalization)[0]
+
+    def has_data_for(self, panel: Panel) -> bool:
+        """Stops at the first value, so it costs far less than evaluating the panel."""
+        listings = Listings(self.ranking, self.kernels, self.scope)
+        return any(
+            table.sheet
+            or (table.spec.source and listings.get(table.spec.source))
+            or any(
+                not isinstance(scope.series(metric), Missing)
+                for scope in instance_scopes(table, self.scope)
+                for metric in table.metrics
+            )
+            for table in panel.tables
+        )
 
     def panels_of_each(
         self, kernels: Sequence[Kernel], blocks: Sequence[str], normalization: Normalization

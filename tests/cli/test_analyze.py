@@ -160,6 +160,12 @@ def imported_by(*words):
     return {line.rpartition("|")[2].strip() for line in log.splitlines()}
 
 
+def test_collecting_imports_no_web_library(tmp_path):
+    imported = imported_by("collect", "-o", tmp_path / "run", "--backend", "pytorch", "--dry-run", "--", "x.py")
+    assert "psutil" in imported
+    assert not imported & {"dash", "flask", "plotly", "waitress", "torch"}
+
+
 def test_heavy_libraries_load_only_when_needed(model):
     assert not imported_by("--help") & {"numpy", "pandas", "pyarrow", "dash", "torch"}
     assert imported_by("analyze", model, "--all") & {"numpy", "pandas", "dash", "torch"} == {"numpy"}
@@ -188,3 +194,10 @@ def test_kernels_with_one_short_name_stay_apart(analyze, saved):
     folder = saved(run_of(launch("void a::run(int)", 2), launch("void b::run(int)", 1)))
     kernels = analyze(folder)["runs"][0]["kernels"]
     assert len({kernel["short_name"] for kernel in kernels}) == len(kernels) == 2
+
+
+def test_a_panel_without_data_says_how_to_get_it(cli, saved):
+    folder = saved(run_of(launch(), device=AMD))
+    assert "collect -o RUN -b 13 -- COMMAND" in cli("analyze", folder, "-b", 13).out
+    everything = cli("analyze", folder, "--all").out
+    assert ("13 Instruction Cache" in " ".join(everything.split()), "13.1" in everything) == (True, False)
