@@ -1,0 +1,50 @@
+"""`kernelscope doctor`"""
+
+import argparse
+import json
+import sys
+from dataclasses import asdict
+
+from . import console, options
+
+SUMMARY = "Report devices, drivers, tools and permissions, with the remedy for each gap"
+_HEADINGS = {"software": "Software", "amd": "AMD", "nvidia": "NVIDIA", "ascend": "Ascend", "self_test": "Self-test"}
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--self-test", action="store_true", help="also profile kernels whose answers are known; exit with 1 if wrong"
+    )
+    parser.add_argument("--backend", help="for the self-test (default: by hardware)")
+    options.add_python(parser)
+    parser.add_argument("--format", choices=("table", "json"), default="table")
+
+
+def execute(args: argparse.Namespace) -> int:
+    from kernelscope.collectors.collect import Observer
+    from kernelscope.collectors.doctor import examine
+    from kernelscope.collectors.self_test import self_test
+
+    from .results import terminal_pen
+
+    python = args.python or sys.executable
+    sections = examine(python)
+    if args.self_test:
+        sections["self_test"] = self_test(python, args.backend, Observer(console.say))
+    if args.format == "json":
+        checks = [{"section": name, **asdict(check)} for name, each in sections.items() for check in each]
+        print(
+            json.dumps({"format": 1, "checks": [each | {"remedy": ""} if each["is_ok"] else each for each in checks]})
+        )
+    else:
+        pen, blocks = terminal_pen(), []
+        for name, found in sections.items():
+            facts = [
+                (f"ok    {each.subject}", each.found)
+                if each.is_ok
+                else (f"FAIL  {each.subject}", f"{each.found}. {each.remedy}")
+                for each in found
+            ]
+            blocks.append(f"{pen.heading(_HEADINGS[name])}\n{pen.facts(facts)}")
+        print("\n\n".join(blocks))
+    return int(not all(check.is_ok for check in sections.get("self_test", ())))

@@ -1,0 +1,43 @@
+"""`doctor` on this machine, and its self-test's judgement of synthetic results."""
+
+import pytest
+
+from kernelscope.collectors.self_test import Known, judge
+from kernelscope.result import Kernel
+
+KNOWN = Known(size=1000, copies=3, m=2, n=5, k=10, gemms=2)
+
+
+def test_the_self_test_passes_here(cli):
+    outcome = cli("doctor", "--self-test", "--backend", "pytorch", "--format", "json")
+    checks = {each["subject"]: each for each in outcome.json()["checks"] if each["section"] == "self_test"}
+    assert [each for each in checks.values() if not each["is_ok"]] == []
+    assert {"GEMM FLOPs", "Copy bytes", "GEMM launches", "Copy time"} <= set(checks)
+    assert outcome.status == 0
+
+
+def test_a_gap_comes_with_its_remedy(cli, tmp_path):
+    outcome = cli("doctor", "--python", tmp_path / "absent")
+    assert (outcome.status, "FAIL  PyTorch" in outcome.out, "--python" in outcome.out) == (0, True, True)
+    assert cli("doctor", "--self-test", "--python", tmp_path / "absent").status == 1
+
+
+@pytest.mark.parametrize(
+    ("gemm", "copy", "failed"),
+    [
+        ({}, {}, []),
+        ({"flops": 200}, {}, ["GEMM FLOPs"]),
+        ({"count": 1}, {}, ["GEMM launches"]),
+        ({}, {"dram_bytes": 5500}, []),
+        ({}, {"dram_bytes": 5500, "basis": "shapes"}, ["Copy bytes"]),
+        ({}, {"dram_bytes": 3000}, ["Copy bytes"]),
+        ({}, {"dram_bytes": None, "total_ns": None}, ["Copy bytes", "Copy time"]),
+    ],
+)
+def test_wrong_answers_fail(gemm, copy, failed):
+    common = {"rank": 0, "name": "k", "short_name": "k", "total_ns": 5, "basis": "counters"}
+    kernels = (
+        Kernel(**common | {"count": 2, "flops": 400} | gemm),
+        Kernel(**common | {"count": 3, "dram_bytes": 6000} | copy),
+    )
+    assert [check.subject for check in judge(kernels, KNOWN) if not check.is_ok] == failed
