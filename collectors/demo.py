@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime, timezone
 from importlib import import_module
 from platform import python_version
-from statistics import fmean, median
+from statistics import fmean
 
 from kernelscope.errors import CollectionError, counted
 from kernelscope.model import Device, Provenance, Run
@@ -13,7 +13,7 @@ from . import operators, roofs
 from .host import Host, describe_host, git_state
 from .operators import Benchmark
 from .record import cases_of, launches_of
-from .roofs import MIB, Measured
+from .roofs import Measured
 from .worker.job import Budget
 
 # Sizes are the same on every machine, so that runs can be compared. Only kernels far on the compute side stay warm.
@@ -70,7 +70,7 @@ def measure(progress: Callable[[int, int, str], None] | None = None, *, quick: b
             vendor="cpu",
             name=host.cpu_name,
             arch=host.arch,
-            figures=_figures(host, threads, launch_durations=timings[-1].durations),
+            figures=roofs.cpu_figures(host, threads, launch_durations=timings[-1].durations),
             roofs=roofs.best_roofs(measured, ring_bytes),
         ),
         launches=launches_of(cases, "cpu"),
@@ -96,23 +96,9 @@ def _caption(benchmark: Benchmark, *, is_case: bool) -> str:
     return f"{benchmark.name} {benchmark.shape}" if is_case else f"roofs: {benchmark.name}"
 
 
-def _figures(host: Host, threads: int, launch_durations: Sequence[int]) -> dict[str, float]:
-    last_level = max(host.caches, default=0)
-    figures = {
-        "compute_units": threads,
-        "launch_ns": median(launch_durations) if launch_durations else None,
-        "l2_size": host.caches.get(2),
-        "llc_size": host.caches[last_level] if last_level > 2 else None,
-    }
-    return {name: float(value) for name, value in figures.items() if value}
-
-
 def _warnings(cases: Sequence[Measured], probes: Sequence[Measured], host: Host, ring_bytes: int) -> Iterator[str]:
     if ring_bytes < 2 * host.cache_bytes:
-        yield (
-            f"Operands rotated through only {ring_bytes / MIB:,.0f} MiB against {host.cache_bytes / MIB:,.0f} MiB "
-            "of cache, so the memory roof may include cache hits."
-        )
+        yield roofs.small_ring_warning(ring_bytes, host.cache_bytes)
     if failures := [each.timing.failure for each in probes if each.timing.failure]:
         yield f"The roofs may be too low: {counted(len(failures), 'calibration kernel')} failed ({failures[0]})."
     samples = (each.timing.durations for each in cases)

@@ -1,6 +1,6 @@
 """The built-in operators: for given sizes, the job to time and the work that it does."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from kernelscope import shapes
 from kernelscope.model import Params
@@ -34,6 +34,22 @@ def matmul(m: int, n: int, k: int, dtype: str = "float32", *, cold: bool = True)
     a, b, out = (Operand(dims, dtype) for dims in ((m, k), (k, n), (m, n)))
     work = shapes.matmul(_tensor(a), _tensor(b))
     return Benchmark("aten::mm", {"m": m, "n": n, "k": k, "dtype": dtype}, Job("matmul", (a, b), out, cold), work)
+
+
+def square_matmul(size: int, dtype: str, *, tf32: bool = False) -> Benchmark:
+    """Warm, in any precision. The 8-bit types have calls of their own."""
+    plain = matmul(size, size, size, dtype, cold=False)
+    if dtype == "int8":
+        job = replace(plain.job, call="int8_matmul", output=Operand((size, size), "int32"))
+        return replace(plain, op="aten::_int_mm", job=job)
+    if dtype.startswith("float8"):
+        job = replace(plain.job, call="fp8_matmul", inputs=(*plain.job.inputs, Operand((), "float32")), output=None)
+        return replace(plain, op="aten::_scaled_mm", job=job)
+    return replace(plain, job=replace(plain.job, tf32=tf32))
+
+
+def warm(benchmark: Benchmark) -> Benchmark:
+    return replace(benchmark, job=replace(benchmark.job, cold=False))
 
 
 def add(n: int, dtype: str = "float32", *, cold: bool = True) -> Benchmark:

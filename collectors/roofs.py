@@ -1,9 +1,9 @@
-"""A CPU's roofs: the best rates that any timed kernel reached."""
+"""A device's roofs: the best rates that any timed kernel reached."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from math import ceil
-from statistics import fmean
+from statistics import fmean, median
 
 from . import operators
 from .host import Host
@@ -31,15 +31,36 @@ def ring_size(host: Host) -> int:
     return size if host.free_bytes is None else min(size, host.free_bytes // 6)
 
 
+def cpu_figures(host: Host, threads: int, launch_durations: Sequence[int] = ()) -> dict[str, float]:
+    last_level = max(host.caches, default=0)
+    figures = {
+        "compute_units": threads,
+        "launch_ns": median(launch_durations) if launch_durations else None,
+        "l2_size": host.caches.get(2),
+        "llc_size": host.caches[last_level] if last_level > 2 else None,
+    }
+    return {name: float(value) for name, value in figures.items() if value}
+
+
+def small_ring_warning(ring_bytes: int, cache_bytes: float) -> str:
+    return (
+        f"Operands rotated through only {ring_bytes / MIB:,.0f} MiB against {cache_bytes / MIB:,.0f} MiB "
+        "of cache, so the memory roof may include cache hits."
+    )
+
+
+def streams(ring_bytes: int) -> list[Benchmark]:
+    n = max(ring_bytes // 16, 1)  # a quarter of the ring, in float32
+    return [stream(n) for stream in (operators.total, operators.fill, operators.negate, operators.copy)]
+
+
 def probes(threads: int, ring_bytes: int, *, quick: bool = False) -> list[Benchmark]:
     """Kernels that come close to a roof. Which stream or matrix size does best differs between machines."""
-    n = max(ring_bytes // 16, 1)  # a quarter of the ring, in float32
-    streams = [stream(n) for stream in (operators.total, operators.fill, operators.negate, operators.copy)]
     single, double = ([768], [384]) if quick else ([512, 1536], [384, 1024])
     if threads >= 8 and not quick:
         single, double = [*single, 4096], [*double, 3072]
     return [
-        *streams,
+        *streams(ring_bytes),
         *(operators.matmul(size, size, size, cold=False) for size in single),
         *(operators.matmul(size, size, size, "float64", cold=False) for size in double),
     ]
@@ -59,14 +80,14 @@ def best_roofs(measured: Iterable[Measured], ring_bytes: int) -> dict[str, float
             continue
         if work.flops and work.pipe:
             # On a CPU, matrix products run on the vector units.
-            offer(work.pipe.replace("matrix_", "vector_"), work.flops, _fastest(timing))
+            offer(work.pipe.replace("matrix_", "vector_"), work.flops, fastest(timing))
         if work.bytes and each.benchmark.job.cold:
             # Until a turn has filled the cache with its own traffic, writes return without having reached memory.
-            offer("dram", work.bytes, _fastest(timing, skipped=ceil(ring_bytes / 2 / work.bytes)))
+            offer("dram", work.bytes, fastest(timing, skipped=ceil(ring_bytes / 2 / work.bytes)))
     return roofs
 
 
-def _fastest(timing: Timing, skipped: int = 0) -> float:
+def fastest(timing: Timing, skipped: int = 0) -> float:
     """The shortest call, leaving out the first few of each turn, or the mean of all calls if that is shorter."""
     settled = [duration for turn in timing.turns for _, duration in turn[skipped:]]
     # A zero comes from a coarse clock.

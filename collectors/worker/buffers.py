@@ -54,7 +54,8 @@ class Results:
 class Buffers:
     """The operands of all jobs. Inputs and outputs have separate rings, so that no result becomes an input."""
 
-    def __init__(self, ring_bytes: int, seed: int = 0) -> None:
+    def __init__(self, ring_bytes: int, seed: int = 0, device: str = "cpu") -> None:
+        self.device = device
         self.ring_bytes = ring_bytes
         self._generator = torch.Generator().manual_seed(seed)
         self._rings: dict[tuple[str, bool], Ring] = {}
@@ -64,6 +65,7 @@ class Buffers:
         dtype, count = getattr(torch, operand.dtype), prod(operand.dims)
         if operand.indexes is not None:
             fixed = torch.randperm(operand.indexes, generator=self._generator, dtype=dtype)[:count].view(operand.dims)
+            fixed = fixed.to(self.device)
         elif not cold:
             fixed = self._random(count, dtype).view(operand.dims)
         else:
@@ -75,8 +77,9 @@ class Buffers:
 
     def _random(self, count: int, dtype: torch.dtype) -> torch.Tensor:
         # Repeating one block is several times faster than drawing every value.
-        values = torch.empty(count, dtype=dtype)
-        block = torch.empty(min(count, _RANDOM_ELEMENTS), dtype=dtype).uniform_(-1, 1, generator=self._generator)
+        values = torch.empty(count, dtype=dtype, device=self.device)
+        block = torch.empty(min(count, _RANDOM_ELEMENTS)).uniform_(-1, 1, generator=self._generator)
+        block = (block if dtype.is_floating_point else block * 127).to(dtype).to(self.device)
         for first in range(0, count, _RANDOM_ELEMENTS):
             part = values[first : first + _RANDOM_ELEMENTS]
             part.copy_(block[: len(part)])

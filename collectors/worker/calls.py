@@ -9,6 +9,9 @@ from torch.nn import functional
 
 CALLS: dict[str, Callable[..., torch.Tensor]] = {
     "matmul": lambda a, b, out: torch.mm(a, b, out=out),
+    # The 8-bit kernels want their second operand in column order.
+    "int8_matmul": lambda a, b, out: torch._int_mm(a, b.t(), out=out),
+    "fp8_matmul": lambda a, b, scale: torch._scaled_mm(a, b.t(), scale, scale, out_dtype=torch.bfloat16),
     "add": lambda a, b, out: torch.add(a, b, out=out),
     "copy": lambda x, out: out.copy_(x),
     "fill": lambda out: out.fill_(1),

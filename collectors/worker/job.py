@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,9 @@ class Job:
     inputs: tuple[Operand, ...]
     output: Operand | None  # None when the call allocates its own
     cold: bool = True  # every call gets operands that are not in any cache
+    tf32: bool = False  # float32 products may round their inputs
+    pilot: Job | None = None  # a smaller job, tried first where this one may be emulated and take minutes
+    pilot_limit_s: float = 0  # the job is left out if its pilot's best call takes longer
 
 
 @dataclass(frozen=True)
@@ -44,3 +48,17 @@ class Timing:
     @property
     def durations(self) -> list[int]:
         return [duration for _, duration in self.samples]
+
+
+def job_from(data: dict[str, Any]) -> Job:
+    """The reverse of `dataclasses.asdict`, after a trip through JSON."""
+
+    def operand(fields: dict[str, Any]) -> Operand:
+        return Operand(**{**fields, "dims": tuple(fields["dims"])})
+
+    nested = {
+        "inputs": tuple(map(operand, data["inputs"])),
+        "output": data["output"] and operand(data["output"]),
+        "pilot": data["pilot"] and job_from(data["pilot"]),
+    }
+    return Job(**{**data, **nested})

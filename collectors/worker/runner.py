@@ -1,4 +1,4 @@
-"""Runs jobs on the CPU."""
+"""Runs jobs on a device."""
 
 from __future__ import annotations
 
@@ -9,8 +9,11 @@ import torch
 
 from .buffers import Buffers, Results
 from .calls import CALLS
+from .devices import Target
 from .job import Budget, Job, Timing
 from .timing import take_turn
+
+_PILOT = Budget(rounds=1, warm_up_s=0, sample_s=0, min_samples=3, max_samples=3)
 
 
 def torch_version() -> str:
@@ -23,11 +26,18 @@ def default_threads() -> int:
 
 
 def time_jobs(
-    jobs: Sequence[Job], budget: Budget, *, threads: int, ring_bytes: int, on_turn: Callable[[int, int], None]
+    jobs: Sequence[Job],
+    budget: Budget,
+    *,
+    threads: int,
+    ring_bytes: int,
+    on_turn: Callable[[int, int], None],
+    target: Target | None = None,
 ) -> list[Timing]:
     """Time every job; one that fails carries its reason. `on_turn` gets the turns done and the next job's index."""
     timings = [Timing() for _ in jobs]
-    buffers = Buffers(ring_bytes)
+    target = target or Target()
+    buffers = Buffers(ring_bytes, device=target.device)
     prepared: dict[int, Callable[[], Callable[[], object]]] = {}
     threads_before = torch.get_num_threads()
     torch.set_num_threads(threads)
@@ -39,15 +49,25 @@ def time_jobs(
                 if timings[at].failure:
                     continue
                 try:
-                    if at not in prepared:
-                        prepared[at] = preparer(jobs[at], buffers)
-                    timings[at].turns.append(take_turn(prepared[at], budget))
-                except (RuntimeError, MemoryError) as error:
+                    with target.rounding(tf32=jobs[at].tf32):
+                        if at not in prepared:
+                            _try_pilot(jobs[at], buffers, target)
+                            prepared[at] = preparer(jobs[at], buffers)
+                        timings[at].turns.append(take_turn(prepared[at], budget, on_device=target.timer))
+                # An older torch lacks some types and calls, and spells the arguments of others differently.
+                except (RuntimeError, MemoryError, AttributeError, TypeError, ValueError) as error:
                     prepared.pop(at, None)
                     timings[at] = Timing(failure=_reason(error))
     finally:
         torch.set_num_threads(threads_before)
     return timings
+
+
+def _try_pilot(job: Job, buffers: Buffers, target: Target) -> None:
+    if job.pilot:
+        samples = take_turn(preparer(job.pilot, buffers), _PILOT, on_device=target.timer)
+        if min(duration for _, duration in samples) > job.pilot_limit_s * 1e9:
+            raise RuntimeError("a small trial was so slow that it seems to be emulated")
 
 
 def preparer(job: Job, buffers: Buffers) -> Callable[[], Callable[[], torch.Tensor]]:

@@ -1,4 +1,4 @@
-"""Times calls with the host's clock, keeping every sample."""
+"""Samples calls, keeping every sample."""
 
 from __future__ import annotations
 
@@ -24,16 +24,19 @@ def take_turn(
     budget: Budget,
     clock: Callable[[], int] = perf_counter_ns,
     page_faults: Callable[[], int] = _page_faults,
+    on_device: Callable[[Callable[[], object]], int] | None = None,
 ) -> list[tuple[int, int]]:
     """Warm up, then sample until the mean is stable or the budget is spent. Returns (start, duration) in ns.
 
-    `prepare` gives the next call and is not timed. The call must have finished its work when it returns.
+    `prepare` gives the next call and is not timed. `on_device` runs a call to its end and gives the time that it took
+    on the device. Without it, the call must have finished its work when it returns.
     While the budget lasts, a call that had to page memory in counts as more warm-up.
     """
+    finish = on_device or (lambda call: call())
     warm = clock() + budget.warm_up_s * 1e9
-    prepare()()
+    finish(prepare())
     while clock() < warm:
-        prepare()()
+        finish(prepare())
 
     samples: list[tuple[int, int]] = []
     total = squares = 0
@@ -42,13 +45,17 @@ def take_turn(
         call = prepare()
         faults = page_faults()
         start = clock()
-        call()
-        end = clock()
+        if on_device:
+            duration, end = on_device(call), clock()
+        else:
+            call()
+            end = clock()
+            duration = end - start
         if end < deadline and page_faults() - faults > _FEW_PAGES:
             continue
-        samples.append((start, end - start))
-        total += end - start
-        squares += (end - start) ** 2
+        samples.append((start, duration))
+        total += duration
+        squares += duration**2
         if len(samples) >= budget.min_samples and (
             end >= deadline or _is_stable(len(samples), total, squares, budget.stable_error)
         ):

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ..model import Device
 from ..yaml_files import located
+from . import calibrations
 from .catalog import named
 from .chip import CAPTURE, LEVELS, Chip, Roof
 from .figures import Figures, corrected, usable
@@ -27,7 +28,11 @@ def identify(device: Device, soc: str | None = None) -> Chip:
 
     figures, warnings = corrected(entry, reported, fixed)
     peaks, published = peaks_of(entry, figures, fixed)
-    measured = {key: Roof(key, value, "measured", CAPTURE) for key, value in usable(device.roofs).items()}
+    stored, complaints = calibrations.load_all()
+    chip_name = entry.name if entry.is_chip else None
+    calibration = calibrations.find(stored, device.name, chip_name, figures.values.get("compute_units"))
+    measured = _measured(device, entry, figures, calibration)
+    warnings += complaints
     warnings += _cautions(device, entry, figures)
     lack = None if entry.is_chip else next(_lacking(device, entry, peaks | measured), None)
     if entry.is_chip and is_slice(entry, figures) and "dram" not in peaks | measured:
@@ -48,6 +53,23 @@ def identify(device: Device, soc: str | None = None) -> Chip:
         lack_of_roofs=lack,
         published=published,
     )
+
+
+def _measured(
+    device: Device, entry: Entry, figures: Figures, calibration: calibrations.Calibration | None
+) -> dict[str, Roof]:
+    """The capture's own measurements win over a chip file's, and those over the stored ones."""
+    stored = calibration.roofs if calibration else {}
+    roofs = dict(stored)
+    for key, fact in entry.measured.items():
+        if value := figures.evaluate(fact.formula):
+            roofs[key] = Roof(key, value, "measured", fact.source, fact.doubt)
+    for key, value in usable(device.roofs).items():
+        # `collect` copies stored roofs into a run, so that they travel with it.
+        is_copy = key in stored and stored[key].per_second == value
+        if not is_copy:
+            roofs[key] = Roof(key, value, "measured", CAPTURE)
+    return roofs
 
 
 def _cautions(device: Device, entry: Entry, figures: Figures) -> Iterator[str]:

@@ -45,6 +45,7 @@ class VendorFile(Strict):
 class UserFile(EntryText):
     name: str | None = None
     sources: dict[str, str] = {}
+    measured: dict[str, _Cited] = {}  # as `calibrate` writes them
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,7 @@ class Entry:
     corrections: tuple[Correction, ...] = ()
     roofs: dict[str, Formula] = field(default_factory=dict)
     published: dict[str, Fact] = field(default_factory=dict)
+    measured: dict[str, Fact] = field(default_factory=dict)  # only a user's file has these
 
     def extended(
         self, text: EntryText, name: str | None, vendor: str | None, is_chip: bool, sources: "Sources"

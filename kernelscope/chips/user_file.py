@@ -1,11 +1,13 @@
 """A chip file of the user's, laid over the entry that it inherits or else the one that the capture matches."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from ..errors import ConfigError
 from ..formula import parse
 from ..yaml_files import load, located
 from .catalog import figure_names, named
+from .chip import ROOF_KEYS
 from .figures import Figures
 from .schema import Entry, Sources, UserFile, refuse_unknown
 
@@ -21,8 +23,12 @@ def read_user_file(path: Path, matched: Entry, device_name: str | None) -> tuple
     with located(str(path)):
         parent = named(text.inherits, architectures=True) if text.inherits else matched
         name = text.name or (parent.name if parent.is_chip else device_name) or path.stem
-        entry = parent.extended(text, name, parent.vendor, True, Sources(text.sources, default=path.name))
+        sources = Sources(text.sources, default=path.name)
+        refuse_unknown(text.measured, ROOF_KEYS, "roof")
+        entry = parent.extended(text, name, parent.vendor, True, sources)
+        entry = replace(entry, measured=sources.facts(text.measured, "measured"))
         formulas = [
+            *(fact.formula for fact in entry.measured.values()),
             *(entry.figures[key].formula for key in text.figures),
             *(entry.published[key].formula for key in text.published),
             *(entry.roofs[key] for key in text.roofs if key in entry.roofs),

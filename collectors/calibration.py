@@ -1,0 +1,137 @@
+"""Measures a torch device's roofs, and keeps them for the runs that are made on it."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import datetime, timezone
+from pathlib import Path
+
+from msgspec import structs
+
+from kernelscope.chips import Chip, calibrations, identify
+from kernelscope.chips.calibrations import Calibration
+from kernelscope.errors import CollectionError, OutputError
+from kernelscope.model import Device
+
+from . import calibration_probes, cgroups, roofs, worker_client
+from .host import Host, describe_host
+from .roofs import MIB, Measured
+from .worker.job import Budget
+
+_FULL = Budget(rounds=4, warm_up_s=0.02, sample_s=0.15, min_samples=3, max_samples=200)
+_QUICK = Budget(rounds=2, warm_up_s=0.002, sample_s=0.04, min_samples=3, max_samples=40)
+_TIMEOUT_S = 1800
+_ACCELERATOR_RING = 4096 * MIB  # streams must last long enough for their launch not to count
+_ABOVE_PEAK = 1.03
+
+
+@dataclass(frozen=True)
+class Outcome:
+    calibration: Calibration
+    chip: Chip  # for its published roofs
+    notes: tuple[str, ...]  # what was left out, and why
+    warnings: tuple[str, ...]
+    path: Path | None = None  # where it is stored
+
+
+def calibrate(
+    device: str, python: str, *, quick: bool = False, progress: Callable[[int, int, str], None] | None = None
+) -> Outcome:
+    """Measure and store. `device` is cpu, cuda:N, npu:N, N or auto; `progress` gets (done, total, what)."""
+    outcome = _measure(device, python, quick, progress or (lambda done, total, what: None))
+    try:
+        return replace(outcome, path=calibrations.store(outcome.calibration))
+    except OutputError as error:
+        warning = f"The roofs are not stored. {error} KERNELSCOPE_HOME names the folder."
+        return replace(outcome, warnings=(*outcome.warnings, warning))
+
+
+def roofs_for(device: Device, python: str) -> Device:
+    """The device with its stored roofs. A CPU that has none is calibrated now, if `python` has torch."""
+    stored, _ = calibrations.load_all()
+    if device.vendor != "cpu":
+        chip = identify(device)
+        units = chip.figures.get("compute_units")
+        found = calibrations.find(stored, device.name, chip.name if chip.known else None, units)
+        return structs.replace(device, roofs=found.device.roofs | device.roofs) if found else device
+    host = describe_host()
+    cpu = _cpu(host)
+    found = calibrations.find([each for each in stored if each.cores == host.cores], cpu.name, None, None)
+    if found is None:
+        # The run is worth keeping without roofs, and its analysis says that they are missing.
+        with suppress(CollectionError):
+            found = calibrate("cpu", python, quick=True).calibration
+    cpu = found.device if found else cpu
+    return structs.replace(cpu, figures=device.figures | cpu.figures, roofs=cpu.roofs | device.roofs)
+
+
+def _measure(name: str, python: str, quick: bool, progress: Callable[[int, int, str], None]) -> Outcome:
+    seen = None if name == "cpu" else worker_client.describe(name, python)
+    host = describe_host()
+    if seen and seen.vendor != "cpu":
+        name, device = seen.device, Device(seen.vendor, seen.name, seen.arch, figures=seen.figures)
+        chip = planned = identify(device)
+        cache_bytes = chip.figures.get("l2_size", 0) + chip.figures.get("llc_size", 0)
+        ring_bytes = min(_ACCELERATOR_RING, int(seen.free_bytes or device.figures["memory_size"] / 2) // 6)
+    else:
+        name, device = "cpu", _cpu(host)
+        chip = identify(device)
+        planned = replace(chip, figures=chip.figures | _matrix_units())
+        cache_bytes, ring_bytes = host.cache_bytes, roofs.ring_size(host)
+
+    probes, notes = calibration_probes.plan(planned, ring_bytes, quick=quick)
+    budget = _QUICK if quick else _FULL
+    reply = worker_client.time_jobs(
+        name,
+        python,
+        [probe.benchmark.job for probe in probes],
+        budget,
+        ring_bytes=ring_bytes,
+        on_turn=lambda done, at: progress(done, budget.rounds * len(probes), probes[at].roof),
+        timeout_s=_TIMEOUT_S,
+    )
+    measured = [Measured(probe.benchmark, timing) for probe, timing in zip(probes, reply.timings, strict=True)]
+    rates, flaws = calibration_probes.judge(probes, measured, ring_bytes)
+    if not rates:
+        raise CollectionError(f"No roof could be measured on {name} ({flaws[0]}) Check free memory and PyTorch.")
+
+    figures = dict(device.figures)
+    if name == "cpu":
+        figures["compute_units"] = float(reply.threads)
+        # Only here are launches timed as a capture times them.
+        if launch_ns := calibration_probes.launch_ns(probes, measured):
+            figures["launch_ns"] = float(launch_ns)
+    calibration = Calibration(
+        calibrations.VERSION,
+        date=datetime.now(timezone.utc).isoformat(timespec="seconds"),
+        torch=reply.torch,
+        device=structs.replace(device, figures=figures, roofs=rates),
+        chip=chip.name if chip.known else None,
+        cores=host.cores if name == "cpu" else None,
+        quick=quick,
+    )
+    return Outcome(calibration, chip, (*flaws, *notes), tuple(_warnings(rates, chip, ring_bytes, cache_bytes)))
+
+
+def _cpu(host: Host) -> Device:
+    name = host.cpu_name or f"{host.arch or 'Unnamed'} CPU"
+    return Device("cpu", name, host.arch, figures=roofs.cpu_figures(host, host.cores))
+
+
+def _matrix_units() -> dict[str, float]:
+    """Marks the precisions that Intel's AMX tiles take. Their rates are not known, and not read."""
+    precisions = re.findall(r"\bamx_(bf16|fp16|int8)\b", cgroups.read(Path("/proc/cpuinfo")))
+    return {f"rate_matrix_{precision}": float("nan") for precision in precisions}
+
+
+def _warnings(rates: dict[str, float], chip: Chip, ring_bytes: int, cache_bytes: float) -> Iterator[str]:
+    if ring_bytes < 2 * cache_bytes:
+        yield roofs.small_ring_warning(ring_bytes, cache_bytes)
+    for key, rate in rates.items():
+        peak = max((table[key].per_second for table in (chip.peaks, chip.published) if key in table), default=0)
+        if peak and rate > _ABOVE_PEAK * peak:
+            yield (
+                f"The measured {key} roof is {rate / peak:.0%} of the {chip.name}'s theoretical peak. "
+                "Unless the device runs above its rated clock, the measurement or the chip's figures are wrong."
+            )

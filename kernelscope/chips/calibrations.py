@@ -1,0 +1,111 @@
+"""The roofs that `kernelscope calibrate` has measured, kept as one file a device."""
+
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from zlib import crc32
+
+import msgspec
+
+from ..model import Device
+from ..output import write_file
+from .chip import ROOF_KEYS, Roof
+from .figures import usable
+from .schema import folded
+
+VERSION = 1
+
+
+class Calibration(msgspec.Struct, frozen=True):
+    version: int
+    date: str
+    torch: str
+    device: Device  # with the measured roofs
+    chip: str | None = None  # the entry of `soc_params` that the device is
+    cores: int | None = None  # of a CPU: those that the measuring process was allowed
+    quick: bool = False
+
+    @property
+    def units(self) -> float | None:
+        return self.device.figures.get("compute_units")
+
+    @property
+    def source(self) -> str:
+        return f"kernelscope calibrate{' --quick' if self.quick else ''}, {self.date[:10]}, torch {self.torch}"
+
+    @property
+    def roofs(self) -> dict[str, Roof]:
+        rates = usable(self.device.roofs)
+        return {key: Roof(key, rates[key], "measured", self.source) for key in ROOF_KEYS if key in rates}
+
+
+def folder() -> Path:
+    if home := os.environ.get("KERNELSCOPE_HOME"):
+        return Path(os.path.expanduser(home), "calibrations")
+    from platformdirs import user_data_path
+
+    return user_data_path("kernelscope", appauthor=False) / "calibrations"
+
+
+def store(calibration: Calibration) -> Path:
+    """Replace the device's earlier calibration. Raises OutputError."""
+    name = folded(calibration.chip or calibration.device.name)
+    slug = re.sub(r"[^a-z0-9]+", "-", name).strip("-")[:60]
+    identity = f"{name} {calibration.units or 0:g} {calibration.cores}"
+    path = folder() / f"{slug}-{crc32(identity.encode()):08x}.json"
+    write_file(path, msgspec.json.format(msgspec.json.encode(calibration)) + b"\n")
+    return path
+
+
+def load_all() -> tuple[list[Calibration], list[str]]:
+    """The calibrations, and a warning for each file that cannot be used."""
+    try:
+        paths = sorted(path for path in folder().iterdir() if path.suffix == ".json" and path.name[0] != ".")
+    except (FileNotFoundError, NotADirectoryError):
+        return [], []
+    except OSError as error:
+        return [], [f"The stored calibrations cannot be read ({error.strerror}). Check KERNELSCOPE_HOME."]
+    found, warnings = [], []
+    for path in paths:
+        try:
+            found.append(_load(path))
+        except (OSError, ValueError, RecursionError, msgspec.DecodeError) as error:
+            cause = error.strerror if isinstance(error, OSError) else str(error)[:100]
+            warnings.append(
+                f"The stored calibration {path.name} is ignored ({cause}). "
+                "Run `kernelscope calibrate` again, or delete the file."
+            )
+    return found, warnings
+
+
+def find(stored: Iterable[Calibration], name: str | None, chip: str | None, units: float | None) -> Calibration | None:
+    """The device's newest calibration. A partition bears its chip's name, so unit counts must not differ."""
+
+    def fits(each: Calibration) -> bool:
+        if units and each.units and units != each.units:
+            return False
+        if chip and chip == each.chip:
+            return True
+        # Different chips can report one name.
+        return bool(folded(name)) and folded(name) == folded(each.device.name) and not _differ(chip, each.chip)
+
+    return max(filter(fits, stored), key=lambda each: (each.units or 0, each.date), default=None)
+
+
+def _differ(one: str | None, other: str | None) -> bool:
+    return bool(one and other and one != other)
+
+
+class _Header(msgspec.Struct):
+    version: int
+
+
+def _load(path: Path) -> Calibration:
+    if not path.is_file():
+        raise ValueError("not a file")
+    content = path.read_bytes()
+    version = msgspec.json.decode(content, type=_Header).version
+    if version != VERSION:
+        raise ValueError(f"its format is version {version}, not {VERSION}")
+    return msgspec.json.decode(content, type=Calibration)
