@@ -96,7 +96,8 @@ def panel_list(panels: Sequence[Panel], opened: Sequence[str] = ()) -> Block:
 def panel_section(panels: Sequence[Panel], shown: Sequence[Panel], opened: Sequence[str] = ()) -> list[Block]:
     """The panels that have data, and one line for those whose counters were not collected."""
     ids = {panel.id for panel in shown}
-    empty = [panel for panel in panels if panel.id not in ids and any(table.metrics for table in panel.tables)]
+    absent = (panel for panel in panels if panel.id not in ids)
+    empty = [panel for panel in absent if any(table.metrics and not table.spec.source for table in panel.tables)]
     return blocks.present(panel_list(shown, opened), blocks.notes([no_data_note(empty)] if empty else []))
 
 

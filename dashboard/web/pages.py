@@ -147,7 +147,9 @@ def compare(request: Request) -> Content:
     verdicts = [kernel_blocks.verdict(view.kernels[0], view.result(), notation) for view in (before, after)]
     for verdict, side in zip(verdicts, ("Baseline", "This run"), strict=True):
         verdict["title"] = f"{side}: {verdict['title']}"
-    panels = [panel for panel in after.subject.catalog.panels if any(table.metrics for table in panel.tables)]
+    of_base = {panel.title for panel in before.subject.catalog.panels if before.has_data_for(panel)}
+    with_metrics = (panel for panel in after.subject.catalog.panels if any(table.metrics for table in panel.tables))
+    panels = [panel for panel in with_metrics if panel.title in of_base and after.has_data_for(panel)]
     rest = blocks.present(pickers, blocks.row(*verdicts), kernel_blocks.panel_list(panels))
     return Content(run_blocks.comparison_blocks(*against, notation), rest=rest)
 

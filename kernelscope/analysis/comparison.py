@@ -32,6 +32,8 @@ def compare_views(base: View, new: View, threshold_pct: float) -> tuple[list[Pai
             pair.moved = movers.between(before.rank, after.rank)
         if sides[0] is base:
             pair.base_rank, pair.new_rank = before.rank if before else None, after.rank if after else None
+        elif not any(side.op for side in (before, after) if side):
+            pair.reason = "no operator is known, so it cannot be matched"
         pairs.append(pair)
     return pairs, _summary(names, pairs, "pair" if is_paired else sides[0].ranking.by)
 

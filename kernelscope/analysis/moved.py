@@ -27,9 +27,11 @@ class Movers:
 
     def __init__(self, base: Ranking, new: Ranking) -> None:
         catalogs = base.scope.subject.catalog, new.scope.subject.catalog
+        is_one_vendor = base.scope.subject.chip.vendor == new.scope.subject.chip.vendor
+        floors = catalogs[0].watch | (catalogs[0].watch_within_vendor if is_one_vendor else {})
         self._watched: list[_Watched] = []
         for name, metric in catalogs[0].metrics.items():
-            floor = next((floor for glob, floor in catalogs[0].watch.items() if fnmatchcase(name, glob)), None)
+            floor = next((floor for glob, floor in floors.items() if fnmatchcase(name, glob)), None)
             if floor is None or name not in catalogs[1].metrics:
                 continue
             before, after = (side.figures.column(side.figures(name)) for side in (base, new))

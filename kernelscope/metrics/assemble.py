@@ -18,6 +18,7 @@ from .schema import ArchitectureSpec, Expression, FindingSpec, MetricSpec, Panel
 
 _FORMULA_FIELDS = ("count", "per", "value", "weight", "total", "peak")
 _TEXT_FIELDS = (*_FORMULA_FIELDS, "label", "unit", "about", "like")
+_PLAIN_SECTIONS = ("stand_ins", "units", "thresholds", "watch", "operators", "labels", "watch_within_vendor")
 _RULE_FIELDS = ("when", "text", "advice", "evidence", "stake")
 _Spec = TypeVar("_Spec", MetricSpec, FindingSpec)
 _Files: TypeAlias = Sequence[tuple[Path, PanelFile]]
@@ -45,13 +46,9 @@ def _add_sections(catalog: Catalog, path: Path, content: PanelFile) -> None:
         catalog.counters.update(name for pattern in content.counters for name in expand(pattern))
     for section in ("terms", "operations", "traffic", "peaks"):
         getattr(catalog, section).update(_terms(getattr(content, section), f"{path}: {section}"))
+    for section in _PLAIN_SECTIONS:
+        getattr(catalog, section).update(getattr(content, section))
     catalog.other_spellings += content.aliases.items()
-    catalog.stand_ins.update(content.stand_ins)
-    catalog.units.update(content.units)
-    catalog.thresholds.update(content.thresholds)
-    catalog.watch.update(content.watch)
-    catalog.operators.update(content.operators)
-    catalog.labels.update(content.labels)
     for kind, patterns in content.kinds.items():
         catalog.kinds.setdefault(kind, []).extend(patterns)
     for template, finding in content.findings.items():

@@ -101,6 +101,7 @@ class Catalog:
     thresholds: dict[str, float] = field(default_factory=dict)
     kinds: dict[str, list[str]] = field(default_factory=dict)
     watch: dict[str, float] = field(default_factory=dict)
+    watch_within_vendor: dict[str, float] = field(default_factory=dict)
     operators: dict[str, list[str]] = field(default_factory=dict)
     labels: dict[str, str] = field(default_factory=dict)
     metrics: dict[str, Metric] = field(default_factory=dict)

@@ -87,6 +87,7 @@ class PanelFile(Strict):
     thresholds: dict[str, float] = {}
     kinds: dict[Literal["communication", "copy"], list[str]] = {}  # globs of kernel names
     watch: dict[str, float] = {}  # globs of the metrics that comparisons name, and the least change worth naming
+    watch_within_vendor: dict[str, float] = {}
     operators: dict[str, list[str]] = {}  # families of operators that do one job, as globs
     labels: dict[str, str] = {}  # how levels, pipes and device figures are shown
     architectures: dict[str, ArchitectureSpec] = {}

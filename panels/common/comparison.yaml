@@ -11,14 +11,17 @@ watch:
   dram_utilization: 5
   occupancy: 5
   active_threads: 2
+  total_flops: 1e5
+  dram_traffic: 1e5
+  l2_traffic: 1e5
+
+# These explain a change of one vendor's kernel, but not a difference between two vendors.
+watch_within_vendor:
   registers_per_thread: 4
   scratch_per_thread: 4
   shared_per_block: 512
   blocks_launched: 1
   instructions: 1000
-  total_flops: 1e5
-  dram_traffic: 1e5
-  l2_traffic: 1e5
 
 # Operators that do the same job under other names, for matching runs of two frameworks by shape.
 operators:
