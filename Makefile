@@ -36,5 +36,5 @@ lock: $(READY)
 
 $(READY): pyproject.toml requirements.lock
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --constraint requirements.lock --editable ".[dev,torch]"
+	$(BIN)/pip install --no-compile --constraint requirements.lock --editable ".[dev,torch]"
 	touch $@

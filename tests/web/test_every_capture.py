@@ -16,6 +16,8 @@ ITEMS = [
     for item in corpus_items("amd/*", "nvidia/*/*", "ascend/*", "ascend/no-licence/*", "torch/*")
     if not (CORPUS / item).is_file() and item != "ascend/no-licence"
 ]
+# These have the most kernels, channels or runs, and get a report of all their kernels.
+LARGEST = ["amd/omniperf1-mi200-mixbench", "amd/gemm-bf16-mi325x-swizzle", "ascend/pt_qwen3_train", "torch/two_ranks"]
 ONE_OF_EACH_KIND = [
     "amd/rocpd-trace-gemm-gfx942",
     "nvidia/csv/b200_raw_wide",
@@ -30,7 +32,8 @@ def test_all_three_front_ends(corpus, cli, analyze, tmp_path, item):
     folder = corpus(item)
     runs = analyze(folder)["runs"]
     terminal = cli("analyze", folder, "--all")
-    assert cli("report", folder, "-o", tmp_path / "report.html").status == terminal.status == 0
+    kernels = [] if item in LARGEST else ["-k", 0]
+    assert cli("report", folder, *kernels, "-o", tmp_path / "report.html").status == terminal.status == 0
     assert (tmp_path / "report.html").stat().st_size < 8e6
     report = (tmp_path / "report.html").read_text(encoding="utf-8")
 
@@ -46,12 +49,12 @@ def test_all_three_front_ends(corpus, cli, analyze, tmp_path, item):
             assert time in report
 
 
-@pytest.mark.parametrize("item", ONE_OF_EACH_KIND)
-def test_in_a_browser(page, serve, corpus, cli, analyze, tmp_path, item):
-    folder = corpus(item)
-    longest = analyze(folder)["runs"][0]["kernels"][0]["short_name"]
-    cli("report", folder, "-o", tmp_path / "report.html")
-    page.goto(serve(folder))
-    expect(page.locator(".verdict h2").first).to_have_text(f"#0 {longest}")
-    page.goto((tmp_path / "report.html").as_uri())
-    expect(page.locator(".verdict h2").first).to_have_text(f"#0 {longest}")
+def test_in_a_browser(page, serve, corpus, cli, analyze, tmp_path):
+    folders = list(map(corpus, ONE_OF_EACH_KIND))
+    longest = [f"#0 {analyze(folder)['runs'][0]['kernels'][0]['short_name']}" for folder in folders]
+    cli("report", *folders, "-k", 0, "-o", tmp_path / "report.html")
+    for address in (f"{serve(*folders)}&page=overview", (tmp_path / "report.html").as_uri()):
+        page.goto(address)
+        for at, heading in enumerate(longest):
+            page.get_by_label("Run", exact=True).select_option(index=at)
+            expect(page.locator(".verdict h2").first).to_have_text(heading)
