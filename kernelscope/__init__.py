@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 from .errors import KernelscopeError
 
 if TYPE_CHECKING:
-    from .api import Profile, compare, open_run, open_runs
+    from .api import Profile, compare, open_run, open_runs, profile
 
 __version__ = "0.1.0"
-__all__ = ["KernelscopeError", "Profile", "compare", "open_run", "open_runs"]
+__all__ = ["KernelscopeError", "Profile", "compare", "open_run", "open_runs", "profile"]
 
 
 def __getattr__(name: str) -> Any:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, TypeAlias, get_args
@@ -15,7 +16,7 @@ from .analysis.comparison import DEFAULT_THRESHOLD_PCT
 from .analysis.explain import explain_in
 from .analysis.per_launch import launch_sheet
 from .analysis.view import ALL_PANELS, View, analyze, check_blocks
-from .errors import InputError, SelectionError, listed
+from .errors import CollectionError, InputError, SelectionError, listed
 from .export import document, sheet
 from .metrics.series import Normalization
 from .metrics.subject import Settings, Subject
@@ -58,8 +59,22 @@ def compare(base: Profile, *new: Profile, threshold: float = DEFAULT_THRESHOLD_P
     return _frame(analyze(views, compare=True, threshold_pct=threshold), "comparison")
 
 
+@contextmanager
+def profile(output: PathLike | None = None, *, overwrite: bool = False) -> Iterator[Profile]:
+    """Profile a `with` block that uses PyTorch. What it yields is the run once the block has ended.
+
+    `output` is a run folder to write as well.
+    """
+    from .collectors.region import recording
+
+    region = _Region()
+    with recording(None if output is None else Path(output), overwrite=overwrite) as runs:
+        yield region
+    region._view = View(Subject(runs[0], Settings()))
+
+
 class Profile:
-    """One run, or a part of it. Get one from `open_run`."""
+    """One run, or a part of it. Get one from `open_run` or `profile`."""
 
     def __init__(self, view: View) -> None:
         self._view = view
@@ -152,6 +167,19 @@ class Profile:
     def _result(self, blocks: Iterable[str | int], normalization: Normalization) -> Result:
         _check_choice("normalization", normalization, get_args(Normalization))
         return analyze([self._view], _texts(blocks), normalization)
+
+
+class _Region(Profile):
+    def __init__(self) -> None:
+        """Has no view until its block has ended."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name == "_view":
+            raise CollectionError("the region has no run until its `with` block has ended without an error.")
+        raise AttributeError(f"'Profile' object has no attribute {name!r}")
+
+    def __repr__(self) -> str:
+        return super().__repr__() if "_view" in vars(self) else "<Profile: not finished>"
 
 
 def _texts(patterns: str | int | Iterable[str | int]) -> tuple[str, ...]:

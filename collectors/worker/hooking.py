@@ -2,7 +2,7 @@
 
 A hook is a module beside this one with `start(settings)`, which returns the function that stops it. A child forked
 from a process whose hook is running inherits that profiler, so it is left alone, unless the hook has
-`after_fork() -> bool` and that says it may be started afresh.
+`after_fork(is_wanted) -> bool` and that says it may be started afresh.
 """
 
 from __future__ import annotations
@@ -24,6 +24,10 @@ STATES = "processes"
 STARTED, FINISHED, FORKED, FAILED = "started", "finished", "forked", "failed: "
 
 
+class HookError(Exception):
+    """A fault whose message is written for the user."""
+
+
 def arm(order_file: Path) -> None:
     order = json.loads(order_file.read_text(encoding="utf-8"))
     hook = _Hook(order["hook"], order["settings"], order_file.parent / STATES)
@@ -42,7 +46,7 @@ class _Hook:
         try:
             action()
         except Exception as error:
-            cause = f"{type(error).__name__}: {error}"
+            cause = str(error) if isinstance(error, HookError) else f"{type(error).__name__}: {error}"
             self._report(FAILED + cause)
             with suppress(Exception):
                 sys.stderr.write(f"kernelscope: profiling failed in process {os.getpid()}: {cause}\n")
@@ -77,12 +81,12 @@ class _Hook:
     def _on_child(self, process: Any) -> None:
         from . import roles
 
-        may_start = self._owner is None or getattr(self._module(), "after_fork", lambda: False)()
-        if roles.is_helper(process):
-            return
-        if may_start:
+        is_wanted = not roles.is_helper(process)
+        if self._owner and getattr(self._module(), "after_fork", lambda is_wanted: False)(is_wanted):
+            self._owner = None
+        if is_wanted and not self._owner:
             self._start()
-        else:
+        elif is_wanted:
             self._report(FORKED)
 
     def _module(self) -> Any:

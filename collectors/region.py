@@ -1,0 +1,105 @@
+"""Profiles a region of the calling program, with torch's profiler or, where an NPU is in use, torch_npu's."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import datetime, timezone
+from importlib import import_module
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import msgspec
+
+from kernelscope import __version__
+from kernelscope.errors import CollectionError, InputError, OutputError
+from kernelscope.model import Run
+from kernelscope.readers import read_runs
+from kernelscope.run_folder import write_run
+
+from .collect import own_rank
+from .host import git_state
+from .traces import holds_nothing, with_this_device
+
+
+@contextmanager
+def recording(output: Path | None, *, overwrite: bool) -> Iterator[list[Run]]:
+    """Yields a list that holds the run once the block has ended."""
+    torch, rank = _torch(), own_rank()
+    if output is not None:
+        output = output.absolute() if rank is None else output.absolute() / f"rank{rank}"
+        if not overwrite and output.exists() and (not output.is_dir() or any(output.iterdir())):
+            raise OutputError(f"{output}: exists already. Choose another place, or pass overwrite=True.")
+    if torch.autograd._profiler_enabled() or getattr(torch.autograd.profiler, "_is_profiler_enabled", False):
+        raise CollectionError(
+            "a profiler is running already, and only one can. "
+            "Use kernelscope.profile outside torch.profiler, other regions and `kernelscope collect`."
+        )
+    runs: list[Run] = []
+    npu = sys.modules.get("torch_npu")
+    with TemporaryDirectory(prefix="kernelscope-") as name:
+        with _on_npu(npu, Path(name)) if npu and npu.npu.is_initialized() else _on_torch(torch, Path(name)):
+            yield runs
+        run = with_this_device(_read(Path(name)), sys.executable, torch.get_num_threads())
+    commit, branch = git_state()
+    provenance = msgspec.structs.replace(
+        run.provenance,
+        date=datetime.now(timezone.utc).isoformat(timespec="seconds"),
+        commit=commit,
+        branch=branch,
+        rank=rank,
+        tools={**run.provenance.tools, "torch": str(torch.__version__), "kernelscope": __version__},
+    )
+    runs.append(replace(run, name=output.name if output else "region", path=output, provenance=provenance))
+    if output is not None:
+        write_run(runs[0], output, overwrite=overwrite)
+
+
+def _torch() -> Any:
+    try:
+        return import_module("torch")
+    except (ImportError, OSError) as error:
+        raise CollectionError(f"profiling a region needs PyTorch, which does not load ({error}).") from error
+
+
+@contextmanager
+def _on_torch(torch: Any, folder: Path) -> Iterator[None]:
+    from .worker.tracer import Tracer
+
+    if torch.cuda.is_initialized():
+        torch.cuda.synchronize()  # earlier work is not the region's
+    tracer = Tracer(on_gpu=torch.cuda.is_available())
+    try:
+        yield
+    finally:
+        tracer.stop()
+    try:
+        tracer.export(folder / "region.json")
+    except OSError as error:
+        raise CollectionError(f"{error}. Free some space there, or set TMPDIR.") from error
+
+
+@contextmanager
+def _on_npu(torch_npu: Any, folder: Path) -> Iterator[None]:
+    profiler = torch_npu.profiler
+    torch_npu.npu.synchronize()
+    with profiler.profile(
+        activities=[profiler.ProfilerActivity.CPU, profiler.ProfilerActivity.NPU],
+        record_shapes=True,
+        on_trace_ready=profiler.tensorboard_trace_handler(str(folder)),
+        experimental_config=profiler._ExperimentalConfig(
+            profiler_level=profiler.ProfilerLevel.Level1, aic_metrics=profiler.AiCMetrics.PipeUtilization
+        ),
+    ):
+        yield
+        torch_npu.npu.synchronize()
+
+
+def _read(folder: Path) -> Run:
+    try:
+        return read_runs(folder)[0]
+    except InputError as fault:
+        if holds_nothing(fault):
+            raise CollectionError("the region ran no operator. Put the work inside the `with` block.") from None
+        raise CollectionError(f"the profiler left nothing that can be used: {fault}") from fault
