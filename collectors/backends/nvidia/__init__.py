@@ -1,9 +1,9 @@
-"""Collects with Nsight Compute (`ncu`)."""
+"""Collects with Nsight Compute (`ncu`), which replays each kernel by itself, so the program runs once."""
 
-from pathlib import Path
+from .doctor import checks
+from .gpus import has_hardware
+from .planning import plan
 
 NAMES = ("nvidia", "ncu")
 
-
-def has_hardware() -> bool:
-    return any(Path("/dev").glob("nvidia[0-9]*"))
+__all__ = ["NAMES", "checks", "has_hardware", "plan"]
