@@ -1,0 +1,112 @@
+"""Makes one run for each process or rank out of the passes."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeAlias
+
+import msgspec
+import numpy as np
+
+from kernelscope.analysis.selection import name_test
+from kernelscope.errors import InputError, SelectionError, counted, listed
+from kernelscope.model import Labels, Launches, Run
+from kernelscope.names import readable
+from kernelscope.readers.passes import Pass, join_passes, number_groups
+
+from ...request import Request
+from .captures import Found
+from .groups import PIPES, groups_of
+
+Finder: TypeAlias = Callable[[Path], tuple[list[Found], list[str]]]
+_Key: TypeAlias = tuple[int | None, tuple[str, ...], int]
+_INFERENCE = "The chip is inferred"
+
+
+def read(find: Finder, raw: Path, groups: Sequence[str], request: Request, chip: str | None) -> list[Run]:
+    passes: dict[str, dict[_Key, Found]] = {}
+    notes: list[str] = []
+    for group in groups:
+        found, faults = find(raw / group)
+        if group == PIPES and not found:
+            raise InputError(faults[0] if faults else f"{raw / group}: holds no capture. Repeat it with --force.")
+        passes[group] = _by_process(found)
+        notes += [f"Left out of the {group} pass, {fault}" for fault in faults]
+        if extra := len(passes[group].keys() - passes[PIPES].keys()):
+            notes.append(f"Left out {counted(extra, 'process')} found in the {group} pass but not in {PIPES}.")
+    runs = []
+    for key in sorted(passes[PIPES], key=lambda key: key[0] or 0):
+        run = _joined({group: found[key].run for group, found in passes.items() if key in found})
+        counted_groups = groups_of(run.launches.columns)
+        if absent := [group for group in groups if group not in counted_groups]:
+            run = _warned(run, f"No {listed(absent, 8)} counters were recorded for this process.")
+        runs.append(_named(_warned(run, *notes), passes[PIPES][key].chip or chip))
+    return _windowed(runs, request)
+
+
+def _by_process(found: Sequence[Found]) -> dict[_Key, Found]:
+    """Process ids change from pass to pass. Ranks, devices and the order of starting do not."""
+    seen: Counter[object] = Counter()
+    keyed = {}
+    for each in found:
+        place = (each.run.provenance.rank, each.devices)
+        keyed[(*place, seen[place])] = each
+        seen[place] += 1
+    return keyed
+
+
+def _joined(runs: Mapping[str, Run]) -> Run:
+    """Times are those of the first pass, which its core times and pipe times go with."""
+    first = runs[PIPES]
+    if len(runs) == 1:
+        return first
+    keyed = _keyed_by_shape([run.launches for run in runs.values()])
+    joined = join_passes([Pass(f"the {group} pass", launches) for group, launches in zip(runs, keyed, strict=True)])
+    later = [text for run in runs.values() for text in run.warnings if not text.startswith(_INFERENCE)]
+    return replace(
+        _warned(first, *later, *joined.warnings),
+        launches=replace(joined.launches, kernel=first.launches.kernel),
+        counter_units={name: unit for run in runs.values() for name, unit in run.counter_units.items()},
+    )
+
+
+def _keyed_by_shape(passes: Sequence[Launches]) -> list[Launches]:
+    """One name serves an operator of every size, so a lost launch would shift counters onto other shapes."""
+    kernels = Labels.concatenate([each.kernel for each in passes])
+    codes, firsts = number_groups([kernels.codes, Labels.concatenate([each.shape for each in passes]).codes])
+    names = tuple(map(str, range(len(firsts))))
+    parts = np.split(codes, np.cumsum([len(each) for each in passes])[:-1])
+    return [replace(each, kernel=Labels(part, names)) for each, part in zip(passes, parts, strict=True)]
+
+
+def _warned(run: Run, *warnings: str) -> Run:
+    return replace(run, warnings=tuple(dict.fromkeys([*run.warnings, *warnings])))
+
+
+def _named(run: Run, chip: str | None) -> Run:
+    if not chip:
+        return run
+    warnings = tuple(text for text in run.warnings if not text.startswith(_INFERENCE))
+    return replace(run, device=msgspec.structs.replace(run.device, name=chip), warnings=warnings)
+
+
+def _windowed(runs: list[Run], request: Request) -> list[Run]:
+    """--launch-skip and --launch-count go by the launches that -k matches."""
+    if not request.launch_skip and not request.launch_count:
+        return runs
+    tests = list(map(name_test, request.kernels))
+
+    def is_wanted(name: str) -> bool:
+        return not tests or any(test(name) or test(readable(name)) for test in tests)
+
+    kept, most = [], 0
+    for run in runs:
+        rows = np.flatnonzero(run.launches.kernel.where(is_wanted))
+        most = max(most, len(rows))
+        rows = rows[np.argsort(run.launches.start_ns[rows], kind="stable")]
+        rows = rows[request.launch_skip :][: request.launch_count or None]
+        kept += [replace(run, launches=run.launches.take(rows))] if len(rows) else []
+    if most and not kept:
+        raise SelectionError(f"--launch-skip {request.launch_skip} leaves none of {counted(most, 'launch')}. Lower it.")
+    return kept or runs  # the caller reports a pattern that matches nothing
