@@ -36,9 +36,14 @@ def without_unnamed(source: Pass) -> Pass:
     return replace(source, launches=replace(source.launches, columns=Columns(kept)))
 
 
+def is_level(counter: str) -> bool:
+    """Whether a counter is the depth of a queue in the sequencer, which an accumulator integrates."""
+    return bool(_LEVEL.fullmatch(counter))
+
+
 def is_needed_from_its_pass(counter: str) -> bool:
     """Whether a pass's own copy of a counter matters even though another pass has it too."""
-    return counter == UNNAMED or counter in DENOMINATORS.values() or bool(_LEVEL.fullmatch(counter))
+    return counter == UNNAMED or counter in DENOMINATORS.values() or is_level(counter)
 
 
 def _accumulated(counters: Sequence[str], file_name: str) -> str | None:

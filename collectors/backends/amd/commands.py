@@ -1,0 +1,86 @@
+"""The command of one pass, for each tool. A pass without counters takes the times."""
+
+import re
+import shlex
+from pathlib import Path
+
+from kernelscope.errors import OutputError
+
+from ...plan import Step
+from ...request import Request
+from .devices import showing_only
+from .tools import Tool
+from .wanted import Counters
+
+_INPUT, _DEFINITIONS, _SCRIPT = "counters.txt", "definitions.yaml", "program.sh"
+_MOST_ITERATIONS = 1_000_000  # rocprofv3 keeps every number of a range in memory
+_PLAIN = re.compile(r"[\w@%+=:,./-]+")
+_RANK_VARIABLES = {
+    "RANK": ("torchrun", "torch.distributed.run", "accelerate", "deepspeed"),
+    "OMPI_COMM_WORLD_RANK": ("mpirun", "mpiexec"),
+    "PMI_RANK": ("mpirun", "mpiexec"),
+    "SLURM_PROCID": ("srun",),
+}
+
+
+def rocprofv3(tool: Tool, request: Request, folder: Path, counters: Counters, arch: str | None) -> Step:
+    argv = [tool.path, "--output-format", "csv", "-d", str(folder), "-o", _file_name(request)]
+    env, files = showing_only(request.device), {}
+    if not counters:
+        return Step(folder.name, (*argv, "--kernel-trace", "--", *request.program), env)
+    files[_INPUT] = f"pmc: {' '.join(counters)}\n"
+    argv += ["-i", str(folder / _INPUT)]
+    if any(counters.values()):
+        files[_DEFINITIONS] = _definitions(counters, arch)
+        argv += ["-E", str(folder / _DEFINITIONS)]
+    if any("DIMENSION_XCC" in (expression or "") for expression in counters.values()):
+        env["ROCPROFILER_INDIVIDUAL_XCC_MODE"] = "1"
+    if request.kernel_regex:
+        argv.append(f"--kernel-include-regex={request.kernel_regex}")
+    # This counts each kernel's own launches, so it takes in all that are wanted; reading leaves out the rest.
+    if (last := last_launch(request)) and last <= _MOST_ITERATIONS:
+        argv += ["--kernel-iteration-range", f"[1-{last}]"]
+    return Step(folder.name, (*argv, "--", *request.program), env, files)
+
+
+def rocprof(tool: Tool, request: Request, folder: Path, counters: Counters, arch: str | None) -> Step:
+    """It is a shell script that splits its paths at spaces and evaluates the program's words."""
+    if not _PLAIN.fullmatch(str(folder)):
+        raise OutputError(f"{request.output}: rocprof cannot write to a path with spaces or symbols. Choose another.")
+    argv = [tool.path, "--timestamp", "on", "-o", str(folder / "results.csv")]
+    files, program = {}, request.program
+    if counters:
+        last = None if request.kernels else last_launch(request)
+        files[_INPUT] = f"pmc: {' '.join(counters)}\n" + (f"range: 0:{last}\n" if last else "")
+        argv += ["-i", str(folder / _INPUT)]
+    if not all(map(_PLAIN.fullmatch, program)):
+        files[_SCRIPT] = f"exec {shlex.join(program)}\n"
+        program = ("/bin/sh", str(folder / _SCRIPT))
+    return Step(folder.name, (*argv, *program), showing_only(request.device), files)
+
+
+def last_launch(request: Request) -> int | None:
+    return request.launch_skip + request.launch_count if request.launch_count else None
+
+
+def rank_in(file_name: str) -> int | None:
+    match = re.search(r"_rank-+(\d+)", file_name)
+    return int(match[1]) if match else None
+
+
+def _file_name(request: Request) -> str:
+    """Each process writes its own files. rocprofv3 fills in the placeholders, and an unset variable as nothing."""
+    words = {Path(word).name for word in request.program}
+    ranks = "".join(f"-%env{{{name}}}%" for name, launchers in _RANK_VARIABLES.items() if words & set(launchers))
+    return f"%pid%_rank{ranks}" if ranks else "%pid%"
+
+
+def _definitions(counters: Counters, arch: str | None) -> str:
+    """Tersely, since rocprofv3 hands the text on in one environment variable, which holds 128 KiB."""
+    entries = (
+        f'  - {{name: "{name}", description: extra, properties: [], '
+        f'definitions: [{{architectures: [{arch}], expression: "{expression}"}}]}}\n'
+        for name, expression in counters.items()
+        if expression
+    )
+    return "rocprofiler-sdk:\n  counters-schema-version: 1\n  counters:\n" + "".join(entries)
