@@ -110,8 +110,9 @@ def _measure(name: str, python: str, quick: bool, progress: Callable[[int, int, 
         chip=chip.name if chip.known else None,
         cores=host.cores if name == "cpu" else None,
         quick=quick,
+        unsteady=calibration_probes.was_disturbed(probes, measured, rates),
     )
-    return Outcome(calibration, chip, (*flaws, *notes), tuple(_warnings(rates, chip, ring_bytes, cache_bytes)))
+    return Outcome(calibration, chip, (*flaws, *notes), tuple(_warnings(calibration, chip, ring_bytes, cache_bytes)))
 
 
 def _cpu(host: Host) -> Device:
@@ -125,10 +126,12 @@ def _matrix_units() -> dict[str, float]:
     return {f"rate_matrix_{precision}": float("nan") for precision in precisions}
 
 
-def _warnings(rates: dict[str, float], chip: Chip, ring_bytes: int, cache_bytes: float) -> Iterator[str]:
+def _warnings(calibration: Calibration, chip: Chip, ring_bytes: int, cache_bytes: float) -> Iterator[str]:
+    if calibration.unsteady:
+        yield "Timings were unsteady, so the roofs may be too low. Calibrate again when the device is idle."
     if ring_bytes < 2 * cache_bytes:
         yield roofs.small_ring_warning(ring_bytes, cache_bytes)
-    for key, rate in rates.items():
+    for key, rate in calibration.device.roofs.items():
         peak = max((table[key].per_second for table in (chip.peaks, chip.published) if key in table), default=0)
         if peak and rate > _ABOVE_PEAK * peak:
             yield (

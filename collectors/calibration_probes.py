@@ -128,6 +128,13 @@ def judge(probes: Sequence[Probe], measured: Sequence[Measured], ring_bytes: int
     return found, notes
 
 
+def was_disturbed(probes: Sequence[Probe], measured: Sequence[Measured], rates: Mapping[str, float]) -> bool:
+    """Whether other work seems to have shared the device. No vector unit is faster in fp64 than in fp32."""
+    kept = [each.timing for probe, each in zip(probes, measured, strict=True) if probe.roof in rates]
+    is_inverted = rates.get("vector_fp64", 0) > _CLEARLY_FASTER * rates.get("vector_fp32", float("inf"))
+    return is_inverted or 3 * sum(map(roofs.is_unsteady, kept)) > len(kept)
+
+
 def _best(group: Sequence[Measured], *, is_compute: bool) -> float | None:
     works = [(each.benchmark.work, roofs.fastest(each.timing)) for each in group]
     return max((((work.flops if is_compute else work.bytes) or 0) / ns * 1e9 for work, ns in works), default=None)

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime, timezone
 from importlib import import_module
 from platform import python_version
-from statistics import fmean
 
 from kernelscope.errors import CollectionError, counted
 from kernelscope.model import Device, Provenance, Run
@@ -33,7 +32,6 @@ CASES = (
 )
 _FULL = Budget(rounds=4, warm_up_s=0.01, sample_s=0.1, min_samples=2, max_samples=100)
 _QUICK = Budget(rounds=1, warm_up_s=0.002, sample_s=0.02, min_samples=3, max_samples=20)
-_UNSTEADY = 1.5  # a mean this far above the fastest tenth shows calls that were interrupted
 
 
 def measure(progress: Callable[[int, int, str], None] | None = None, *, quick: bool = False) -> Run:
@@ -101,8 +99,7 @@ def _warnings(cases: Sequence[Measured], probes: Sequence[Measured], host: Host,
         yield roofs.small_ring_warning(ring_bytes, host.cache_bytes)
     if failures := [each.timing.failure for each in probes if each.timing.failure]:
         yield f"The roofs may be too low: {counted(len(failures), 'calibration kernel')} failed ({failures[0]})."
-    samples = (each.timing.durations for each in cases)
-    if unsteady := sum(fmean(each) > _UNSTEADY * sorted(each)[len(each) // 10] for each in samples if each):
+    if unsteady := sum(roofs.is_unsteady(each.timing) for each in cases):
         yield (
             f"Timings were unsteady in {unsteady} of {len(cases)} cases, which lowers their share of the roof. "
             "Measure again when the machine is idle."

@@ -13,6 +13,7 @@ from .worker.job import Timing
 MIB = 1 << 20
 _RING_PER_CACHE = 4
 _SMALLEST_RING, _USUAL_RING, _LARGEST_RING = 128 * MIB, 256 * MIB, 1024 * MIB
+_UNSTEADY = 1.5  # a mean this far above the fastest tenth shows calls that were interrupted
 
 LAUNCH_PROBE = operators.add(1, cold=False)
 
@@ -85,6 +86,11 @@ def best_roofs(measured: Iterable[Measured], ring_bytes: int) -> dict[str, float
             # Until a turn has filled the cache with its own traffic, writes return without having reached memory.
             offer("dram", work.bytes, fastest(timing, skipped=ceil(ring_bytes / 2 / work.bytes)))
     return roofs
+
+
+def is_unsteady(timing: Timing) -> bool:
+    durations = sorted(timing.durations)
+    return bool(durations) and fmean(durations) > _UNSTEADY * durations[len(durations) // 10]
 
 
 def fastest(timing: Timing, skipped: int = 0) -> float:

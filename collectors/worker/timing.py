@@ -32,7 +32,7 @@ def take_turn(
     on the device. Without it, the call must have finished its work when it returns.
     While the budget lasts, a call that had to page memory in counts as more warm-up.
     """
-    finish = on_device or (lambda call: call())
+    finish: Callable[[Callable[[], object]], object] = on_device or (lambda call: call())
     warm = clock() + budget.warm_up_s * 1e9
     finish(prepare())
     while clock() < warm:

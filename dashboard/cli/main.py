@@ -9,7 +9,7 @@ from typing import NoReturn, Protocol
 
 from kernelscope import KernelscopeError, __version__
 
-from . import analyze, collect, compare, demo, doctor, explain, report, serve
+from . import analyze, calibrate, collect, compare, demo, doctor, explain, report, serve
 from .console import complain
 
 
@@ -31,6 +31,7 @@ COMMANDS: dict[str, Command] = {
     "explain": explain,
     "serve": serve,
     "report": report,
+    "calibrate": calibrate,
     "doctor": doctor,
 }
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from zlib import crc32
 
 import msgspec
+import yaml
 
 from ..model import Device
 from ..output import write_file
@@ -25,6 +26,7 @@ class Calibration(msgspec.Struct, frozen=True):
     chip: str | None = None  # the entry of `soc_params` that the device is
     cores: int | None = None  # of a CPU: those that the measuring process was allowed
     quick: bool = False
+    unsteady: bool = False  # so the roofs may be too low
 
     @property
     def units(self) -> float | None:
@@ -32,7 +34,8 @@ class Calibration(msgspec.Struct, frozen=True):
 
     @property
     def source(self) -> str:
-        return f"kernelscope calibrate{' --quick' if self.quick else ''}, {self.date[:10]}, torch {self.torch}"
+        command = "kernelscope calibrate --quick" if self.quick else "kernelscope calibrate"
+        return f"{command}, {self.date[:10]}, torch {self.torch}{', with unsteady timings' if self.unsteady else ''}"
 
     @property
     def roofs(self) -> dict[str, Roof]:
@@ -42,7 +45,7 @@ class Calibration(msgspec.Struct, frozen=True):
 
 def folder() -> Path:
     if home := os.environ.get("KERNELSCOPE_HOME"):
-        return Path(os.path.expanduser(home), "calibrations")
+        return Path(home, "calibrations")
     from platformdirs import user_data_path
 
     return user_data_path("kernelscope", appauthor=False) / "calibrations"
@@ -56,6 +59,18 @@ def store(calibration: Calibration) -> Path:
     path = folder() / f"{slug}-{crc32(identity.encode()):08x}.json"
     write_file(path, msgspec.json.format(msgspec.json.encode(calibration)) + b"\n")
     return path
+
+
+def chip_file(calibration: Calibration) -> str:
+    """The calibration as a file for `--soc`."""
+    content: dict[str, object] = (
+        {"inherits": calibration.chip} if calibration.chip else {"name": calibration.device.name}
+    )
+    if launch_ns := calibration.device.figures.get("launch_ns"):
+        content["figures"] = {"launch_ns": [launch_ns, "calibration"]}
+    content["sources"] = {"calibration": calibration.source}
+    content["measured"] = {key: [roof.per_second, "calibration"] for key, roof in calibration.roofs.items()}
+    return yaml.safe_dump(content, sort_keys=False, default_flow_style=None, width=120)
 
 
 def load_all() -> tuple[list[Calibration], list[str]]:

@@ -1,0 +1,106 @@
+"""`kernelscope calibrate`"""
+
+import argparse
+import json
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from kernelscope.errors import InputError
+
+from . import console, options
+
+if TYPE_CHECKING:
+    from kernelscope.collectors.calibration import Outcome
+
+SUMMARY = "Measure a device's bandwidth and compute roofs, and keep them for its runs"
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--device", default="auto", help="cpu, cuda:N, npu:N or N (default: the first accelerator, else the CPU)"
+    )
+    options.add_python(parser)
+    parser.add_argument("--quick", action="store_true", help="fewer sizes and samples, so the roofs may be low")
+    parser.add_argument("--format", choices=("table", "json"), default="table")
+    parser.add_argument("-o", "--output", type=Path, metavar="CHIP.yaml", help="also write a chip file for --soc")
+
+
+def execute(args: argparse.Namespace) -> int:
+    from kernelscope.chips.calibrations import chip_file
+    from kernelscope.collectors.calibration import calibrate
+
+    from .results import save
+
+    if args.output and args.output.suffix.lower() not in (".yaml", ".yml"):
+        raise InputError(f"{args.output}: -o writes a chip file, whose name must end in .yaml.")
+    console.say("Measuring roofs. Other work on the device lowers them...")
+    with console.progress() as advance:
+        outcome = calibrate(args.device, args.python or sys.executable, quick=args.quick, progress=advance)
+    print(json.dumps(_document(outcome), indent=2) if args.format == "json" else _table(outcome), flush=True)
+    console.warn(outcome.warnings)
+    if outcome.path:
+        console.say(f"Stored in {outcome.path}. Runs of this device now use these roofs, unless --roofs published.")
+    if args.output:
+        save(args.output, chip_file(outcome.calibration))
+    return 0
+
+
+def _roofs(outcome: "Outcome") -> list[dict[str, Any]]:
+    from kernelscope.chips import LEVELS
+
+    peaks, rows = outcome.chip.roofs("published"), []
+    for key, roof in outcome.calibration.roofs.items():
+        peak = peaks.get(key)
+        rows.append(
+            {
+                "roof": key,
+                "unit": "B/s" if key in LEVELS else "OP/s" if "_int" in key else "FLOP/s",
+                "measured": roof.per_second,
+                "published": peak.per_second if peak else None,
+                "published_basis": peak.basis if peak else None,
+                "ratio": roof.per_second / peak.per_second if peak else None,
+            }
+        )
+    return rows
+
+
+def _document(outcome: "Outcome") -> dict[str, Any]:
+    calibration, device = outcome.calibration, outcome.calibration.device
+    return {
+        "format": 1,
+        "device": {"vendor": device.vendor, "name": device.name, "arch": device.arch, "figures": device.figures},
+        "chip": calibration.chip,
+        "date": calibration.date,
+        "torch": calibration.torch,
+        "quick": calibration.quick,
+        "roofs": _roofs(outcome),
+        "notes": outcome.notes,
+        "warnings": outcome.warnings,
+        "stored": str(outcome.path) if outcome.path else None,
+    }
+
+
+def _table(outcome: "Outcome") -> str:
+    from kernelscope.errors import counted
+    from kernelscope.units import Notation
+
+    from ..display.grid import Cell, Grid, Heading
+    from .results import terminal_pen
+
+    calibration, pen, text = outcome.calibration, terminal_pen(), Notation().text
+    rows = [
+        [
+            Cell(row["roof"]),
+            Cell(text(row["measured"], row["unit"])),
+            Cell(text(row["published"], row["unit"])),
+            Cell(text(row["ratio"] and 100 * row["ratio"], "%")),
+            Cell("derived from units and clock" if row["published_basis"] == "derived" else ""),
+        ]
+        for row in _roofs(outcome)
+    ]
+    numbers = [Heading(label, numeric=True) for label in ("Measured", "Published", "Ratio")]
+    unit = "thread" if calibration.device.vendor == "cpu" else "compute unit"
+    units = [counted(calibration.units, unit)] if calibration.units else []
+    heading = pen.heading(calibration.chip or calibration.device.name or "", *units, f"torch {calibration.torch}")
+    return f"{heading}\n{pen.grid(Grid('', [Heading('Roof'), *numbers, Heading('')], rows, list(outcome.notes)))}"

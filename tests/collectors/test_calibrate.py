@@ -1,0 +1,177 @@
+"""`kernelscope calibrate`: on this CPU, and on synthetic timings of accelerators."""
+
+import json
+import sys
+from math import prod
+
+import pytest
+from msgspec import structs
+
+from kernelscope.chips import calibrations, identify
+from kernelscope.collectors import worker_client
+from kernelscope.collectors.calibration import roofs_for
+from kernelscope.collectors.calibration_probes import pipe_of
+from kernelscope.collectors.worker.job import Timing
+from kernelscope.model import Device
+
+from ..synthetic import launch, run_of
+
+H100 = Device("nvidia", "NVIDIA H100 80GB HBM3", "sm_90", figures={"compute_units": 132, "l2_size": 50 << 20})
+
+
+@pytest.fixture
+def rates(monkeypatch):
+    """A synthetic H100 that runs at these rates. A type without one fails."""
+    table = {"cold": 3e12, "warm": 5e12, "launch_ns": 2000, "float32": 50e12, "tf32": 400e12, "float64": 60e12}
+    table |= {"bfloat16": 700e12, "float16": 1e12}
+    seen = worker_client.Reply("cuda:0", "nvidia", "2.9", 4, H100.name, H100.arch, H100.figures, 70 << 30)
+
+    def timing(job):
+        operands = [*job.inputs, *filter(None, [job.output])]
+        if "matmul" in job.call:
+            if not (rate := table.get("tf32" if job.tf32 else operands[0].dtype)):
+                return Timing(failure="not implemented")
+            seconds = 2 * operands[0].dims[0] ** 3 / rate
+        else:
+            moved = sum(4 * prod(each.dims) for each in operands) * (2 if job.call == "negate" else 1)
+            seconds = moved / table["cold" if job.cold else "warm"]
+        ns = max(table["launch_ns"], round(seconds * 1e9))
+        return Timing([[(0, ns)] * 4 + [(0, ns * table.get("stall", 1))]])
+
+    monkeypatch.setattr(worker_client, "describe", lambda *_: seen)
+    monkeypatch.setattr(
+        worker_client, "time_jobs", lambda _, __, jobs, *a, **k: structs.replace(seen, timings=list(map(timing, jobs)))
+    )
+    return table
+
+
+def measure(cli, *words):
+    document = cli("calibrate", "--format", "json", *words).json()
+    return {row["roof"]: row for row in document["roofs"]}, document
+
+
+def test_sound_roofs_are_kept_and_the_rest_explained(cli, rates):
+    roofs, document = measure(cli)
+    assert {key: row["measured"] for key, row in roofs.items()} == pytest.approx(
+        {"dram": 3e12, "vector_fp32": 50e12, "matrix_fp64": 60e12, "matrix_tf32": 400e12, "matrix_bf16": 700e12}, 1e-4
+    )
+    assert roofs["dram"]["ratio"] == pytest.approx(3 / 3.35, 1e-2)
+    notes = {note.split()[0]: note for note in document["notes"]}
+    assert "launch" in notes["l2"]
+    assert "emulated" in notes["matrix_fp16"]
+    assert "not implemented" in notes["matrix_int8"]
+    assert (document["chip"], document["warnings"]) == ("H100 SXM", [])
+    row = next(line for line in cli("calibrate").out.splitlines() if line.startswith("dram"))
+    assert row.split() == ["dram", "3.00", "TB/s", "3.35", "TB/s", "90%"]
+
+
+def test_a_cache_roof_must_outlast_the_launch_and_outrun_memory(cli, rates):
+    rates["launch_ns"] = 100
+    assert measure(cli)[0]["l2"]["measured"] == pytest.approx(5e12, 1e-3)
+    rates["warm"] = 3.1e12
+    assert "l2" not in measure(cli)[0]
+
+
+def test_a_roof_above_the_peak_is_doubted_and_unused_tf32_left_out(cli, rates):
+    rates |= {"cold": 3.6e12, "tf32": 50e12}
+    roofs, document = measure(cli)
+    assert "matrix_tf32" not in roofs
+    assert ["dram roof is 107%" in each for each in document["warnings"]] == [True]
+
+
+def test_a_busy_device_is_remembered_with_its_roofs(cli, rates):
+    rates["stall"] = 10
+    assert "unsteady" in measure(cli)[1]["warnings"][0]
+    assert "unsteady" in identify(H100).measured["dram"].source
+
+
+@pytest.mark.parametrize(
+    ("device", "pipes"),
+    [
+        (H100, "matrix vector matrix matrix matrix"),
+        (Device("nvidia", None, "sm_70"), "vector vector None None None"),
+        (Device("nvidia", None, "sm_999"), "None vector matrix matrix matrix"),
+        (Device("amd", None, "gfx90a"), "matrix matrix None matrix None"),
+        (Device("amd", None, "gfx906"), "None vector None None None"),
+        (Device("ascend", "Ascend910B3"), "None matrix matrix matrix None"),
+        (Device("ascend", "Ascend910A"), "None None None None None"),
+        (Device("cpu", "Synthetic"), "vector vector None vector None"),
+    ],
+)
+def test_a_product_is_named_for_the_pipe_that_runs_it(device, pipes):
+    found = [pipe_of(each, identify(device)) for each in ("fp64", "fp32", "tf32", "bf16", "fp8")]
+    assert [str(each).partition("_")[0] for each in found] == pipes.split()
+
+
+def test_runs_of_the_device_use_the_stored_roofs(cli, rates, analyze, saved):
+    _, document = measure(cli)
+    device = structs.replace(H100, roofs={"vector_fp32": 1e12})
+    run = saved(run_of(launch(work="matrix_bf16", work_flops=1e6, work_bytes=1e4), device=device))
+    assert f"calibrate, {document['date'][:10]}" in json.dumps(analyze(run))
+    assert "calibrate, " not in json.dumps(analyze(run, "--roofs", "published"))
+    roofs = identify(roofs_for(device, "unused")).roofs()
+    assert (roofs["dram"].basis, "calibrate" in roofs["dram"].source) == ("measured", True)
+    assert (roofs["vector_fp32"].per_second, roofs["vector_fp32"].source) == (1e12, "capture")
+    assert "dram" in roofs_for(H100, "unused").roofs
+    assert identify(Device("nvidia"), "H100 SXM").measured
+
+
+def test_a_partition_or_another_chip_does_not(cli, rates):
+    measure(cli)
+    for other in (structs.replace(H100, figures={"compute_units": 16}), Device("nvidia", "NVIDIA H200"), Device()):
+        assert not identify(other).measured
+
+
+def test_the_chip_file_carries_the_roofs_to_another_machine(cli, rates, tmp_path, monkeypatch):
+    measure(cli, "-o", tmp_path / "chip.yaml")
+    here = identify(H100)
+    monkeypatch.setenv("KERNELSCOPE_HOME", str(tmp_path / "elsewhere"))
+    there = identify(H100, str(tmp_path / "chip.yaml"))
+    assert there.measured
+    assert (there.measured, there.published) == (here.measured, here.published)
+
+
+@pytest.mark.parametrize("content", [b"", b'{"version": 1', b'{"version": 2}', b"[]", b"\xff\xfe", b'{"version": 1}'])
+def test_a_damaged_file_is_a_warning_until_it_is_replaced(cli, rates, content):
+    measure(cli)
+    (path,) = calibrations.folder().iterdir()
+    path.write_bytes(content)
+    assert not identify(H100).measured
+    assert path.name in identify(H100).warnings[0]
+    measure(cli)
+    assert not identify(H100).warnings
+
+
+def test_a_home_that_cannot_be_written_is_a_warning(cli, rates, home):
+    (home / "calibrations").write_text("")
+    roofs, document = measure(cli)
+    assert roofs
+    assert document["stored"] is None
+    assert "not stored" in document["warnings"][0]
+
+
+def test_a_cpu_is_calibrated_once():
+    pytest.importorskip("torch")
+    device = roofs_for(Device("cpu"), sys.executable)
+    assert {"dram", "vector_fp32", "vector_fp64"} <= set(device.roofs)
+    assert device.figures["launch_ns"] > 0
+    assert roofs_for(Device("cpu"), "no-such-python") == device
+    assert "calibrate --quick" in identify(device).roofs()["dram"].source
+
+
+def test_a_cpu_that_cannot_be_calibrated_keeps_its_name():
+    device = roofs_for(Device("cpu"), "no-such-python")
+    assert device.name
+    assert not device.roofs
+
+
+def test_bad_requests_name_the_remedy(cli, tmp_path):
+    bare = tmp_path / "python"
+    bare.write_text(f'#!/bin/sh\nexec "{sys.executable}" -I -S "$@"\n')
+    bare.chmod(0o755)
+    assert "needs PyTorch" in cli("calibrate", "--python", bare).refusal()
+    bare.write_text("#!/bin/sh\necho broken; exit 3\n")
+    assert "status 3 and gave no timings (broken)" in cli("calibrate", "--python", bare).refusal()
+    assert "cannot be run" in cli("calibrate", "--python", tmp_path / "absent").refusal()
+    assert "not a device" in cli("calibrate", "--device", "gpu").refusal()
+    assert ".yaml" in cli("calibrate", "-o", tmp_path / "chip.json").refusal()
