@@ -21,6 +21,7 @@ from kernelscope.run_folder import write_run
 from .collect import own_rank
 from .host import git_state
 from .traces import holds_nothing, with_this_device
+from .worker.hooking import HookError
 
 
 @contextmanager
@@ -69,7 +70,10 @@ def _on_torch(torch: Any, folder: Path) -> Iterator[None]:
 
     if torch.cuda.is_initialized():
         torch.cuda.synchronize()  # earlier work is not the region's
-    tracer = Tracer(on_gpu=torch.cuda.is_available())
+    try:
+        tracer = Tracer(on_gpu=torch.cuda.is_available())
+    except HookError as error:
+        raise CollectionError(str(error)) from error
     try:
         yield
     finally:

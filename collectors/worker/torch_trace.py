@@ -44,7 +44,7 @@ def after_fork(is_wanted: bool) -> bool:
         return False
     # Stopping takes as long as the recording is large, and a GPU's tracing library does not survive a fork.
     if session.tracer.on_gpu or not is_wanted:
-        torch.autograd._enable_record_function(False)
+        torch._C._autograd._enable_record_function(False)
         return False
     session.tracer.stop()
     return True

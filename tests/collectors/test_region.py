@@ -62,3 +62,9 @@ def test_profilers_do_not_nest(outer):
 def test_the_library_loads_neither_collectors_nor_torch():
     code = "import sys; from kernelscope import profile; print({'kernelscope.collectors', 'torch'} & {*sys.modules})"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_a_torch_without_its_profiler_is_named(monkeypatch):
+    monkeypatch.setattr(torch.autograd, "kineto_available", lambda: False)
+    with pytest.raises(kernelscope.KernelscopeError, match="built without Kineto"), kernelscope.profile():
+        pass
