@@ -32,7 +32,7 @@ def checks(python: str) -> list[Check]:
     gpus, tool = devices.present(), tools.find(None)
     names = listed((gpu.device.name or gpu.device.arch or "unknown" for gpu in gpus), 8)
     found = [_check("AMD GPUs", bool(gpus), names or "none", "Load the amdgpu driver, and see what rocminfo says.")]
-    refused = next(filter(None, map(devices.refusal, gpus or [None])), None)
+    refused = next(filter(None, map(devices.refusal, gpus)), None) if gpus else devices.refusal(None)
     if gpus or refused:
         found.append(_check("AMD device access", not refused, refused or "not refused", devices.ACCESS_REMEDY))
     where = f"{tool.path} {tool.version or ''}".strip() if tool else "neither rocprofv3 nor rocprof"

@@ -31,7 +31,7 @@ class Gpu:
 
 
 def find_program(name: str) -> str | None:
-    roots = filter(None, (os.environ.get("ROCM_PATH"), ROCM))
+    roots = filter(None, (os.environ.get("ROCM_PATH"), str(ROCM)))
     return shutil.which(name) or shutil.which(name, path=os.pathsep.join(str(Path(root, "bin")) for root in roots))
 
 
@@ -101,6 +101,8 @@ def _gpu_at(node: Path) -> Gpu | None:
     if simds := facts.get("simd_per_cu"):
         facts["cu_count"] = facts["simd_count"] // simds
         facts["max_waves_per_cu"] = facts.get("max_waves_per_simd", 0) * simds
+    if arrays := facts.get("simd_arrays_per_engine"):
+        facts["num_shader_banks"] = facts.get("array_count", 0) // arrays
     device = described(None, arch, facts | {"size_in_bytes": memory.get("size_in_bytes", 0)})
     if clock := memory.get("mem_clk_max"):
         device = msgspec.structs.replace(device, figures={**device.figures, "memory_clock_mhz": float(clock)})
