@@ -62,9 +62,9 @@ def plan_for(request: Request) -> tuple[Backend, Plan]:
     try:
         return chosen, chosen.plan(request, Workspace(destination(request)).raw)
     except CountersUnavailable as fault:
-        if request.backend or not request.is_python:
+        if request.backend:
             raise
-        return _fallback(request, fault)
+        return _fallback(request, chosen, fault)
 
 
 def collect(request: Request, observer: Observer, *, force: bool = False, resume: bool = False) -> list[Path]:
@@ -78,9 +78,7 @@ def collect(request: Request, observer: Observer, *, force: bool = False, resume
     try:
         _run_steps(plan, request, workspace, observer)
     except CountersUnavailable as fault:
-        if not request.is_python or chosen is backends.backend(backends.FALLBACK):
-            raise
-        chosen, plan = _fallback(request, fault)
+        chosen, plan = _fallback(request, chosen, fault)
         _run_steps(plan, request, workspace, observer)
     workspace.keep_only(list(plan.steps))
     try:
@@ -90,7 +88,9 @@ def collect(request: Request, observer: Observer, *, force: bool = False, resume
     return _write(runs, request, plan, workspace)
 
 
-def _fallback(request: Request, fault: CountersUnavailable) -> tuple[Backend, Plan]:
+def _fallback(request: Request, failed: Backend, fault: CountersUnavailable) -> tuple[Backend, Plan]:
+    if not request.is_python or failed.NAMES[0] not in backends.TRACED_BY_FALLBACK:
+        raise fault
     fallback = backends.backend(backends.FALLBACK)
     plan = fallback.plan(request, Workspace(destination(request)).raw)
     note = f"No counters: {fault} PyTorch's profiler was used instead, which gives times and shapes."
@@ -103,13 +103,13 @@ def _run_steps(plan: Plan, request: Request, workspace: Workspace, observer: Obs
     passes = [step for step in plan.steps if step.is_pass]
     is_stale = False
     for step in plan.steps:
-        label = f"pass {passes.index(step) + 1} of {len(passes)}" if step.is_pass else step.name
+        label = f"pass {passes.index(step) + 1} of {len(passes)}" if step.is_pass else f"step {step.name}"
         # What follows a pass works on its output, so it is redone with it.
         if workspace.is_done(step) and (step.is_pass or not is_stale):
-            observer.say(f"{label.capitalize()}: already done")
+            observer.say(f"{label[0].upper()}{label[1:]}: already done")
             continue
         is_stale = is_stale or step.is_pass
-        observer.say(f"{label.capitalize()}: {Path(step.argv[0]).name}")
+        observer.say(f"{label[0].upper()}{label[1:]}: {Path(step.argv[0]).name}")
         done = sum(map(workspace.is_done, passes))
         kept = f" {counted(done, 'finished pass')} will be reused by --resume." if done else ""
         try:

@@ -58,6 +58,6 @@ def _as_regex(pattern: str) -> str:
     if pattern.startswith("re:"):
         return f"({pattern[3:]})"
     literal = re.sub(r"[][\\.^$*+?(){}|]", r"\\\g<0>", pattern)
-    if not any(mark in pattern for mark in "*?"):
-        return literal
-    return literal.replace(r"\*", ".*").replace(r"\?", ".")
+    glob = literal.replace(r"\*", ".*").replace(r"\?", ".")
+    with_classes = re.sub(r"\\\[(!?)(\w(?:\w|-\w)*)\\\]", lambda match: f"[{'^' * len(match[1])}{match[2]}]", glob)
+    return glob if with_classes == glob else f"{glob}|{with_classes}"

@@ -9,6 +9,7 @@ from ..plan import Backend
 
 VENDORS = ("amd", "nvidia", "ascend")
 FALLBACK = "pytorch"
+TRACED_BY_FALLBACK = ("amd", "nvidia")  # on an NPU it would see only the host
 
 
 def backend(module: str) -> Backend:

@@ -1,5 +1,6 @@
 """What `collect` does for every backend, with a made-up backend whose passes are real processes."""
 
+import re
 import signal
 import subprocess
 import sys
@@ -13,6 +14,7 @@ import pytest
 from kernelscope import run_folder
 from kernelscope.collectors import backends
 from kernelscope.collectors.plan import CountersUnavailable, Plan, Step
+from kernelscope.collectors.request import Request
 from kernelscope.model import Provenance
 
 from ..support import ROOT
@@ -182,7 +184,7 @@ def test_forbidden_counters_fall_back_to_a_trace(collect, analyze, monkeypatch, 
         raise CountersUnavailable("counters need root.")
 
     trace = synthetic_backend(name="trace")
-    monkeypatch.setattr(backends, "for_this_machine", lambda: synthetic_backend(check=forbid))
+    monkeypatch.setattr(backends, "for_this_machine", lambda: synthetic_backend(check=forbid, name="nvidia"))
     monkeypatch.setattr(backends, "backend", lambda name: trace)
     assert "counters need root" in collect("none").err
     (run,) = analyze(tmp_path / "run")["runs"]
@@ -218,3 +220,19 @@ def test_under_a_launcher_each_rank_has_its_folder(collect, analyze, monkeypatch
         ("rank0", 0),
         ("rank1", 1),
     ]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "name"),
+    [
+        ("gemm<f", "ns::gemm<float>"),
+        ("a*z?", "a_to_z1"),
+        ("k[0-3]x", "k2x"),
+        ("k[!0-3]x", "k7x"),
+        ("v[2]", "v[2]"),
+        ("re:^a+$", "aa"),
+    ],
+)
+def test_a_tools_filter_keeps_what_ours_does(pattern, name):
+    regex = Request(("x",), Path(), kernels=(pattern,)).kernel_regex
+    assert (bool(re.search(regex, name)), bool(re.search(regex, "other"))) == (True, False)

@@ -96,6 +96,16 @@ def test_an_enclosing_operator_lends_its_work(read):
     assert (launches.op[0], launches.columns["work_flops"][0]) == ("vendor::gemm", 128)
 
 
+def test_compiling_is_not_a_kernel(read):
+    spans = [
+        ("build (dynamo_timed)", 0, 900),
+        ("aten::mm", 1, 5),
+        ("pass (dynamo_timed)", 10, 800),
+        ("aten::mm", 950, 20),
+    ]
+    assert read(text(*(span("cpu_op", *each, MM) for each in spans))).launches.duration_ns.tolist() == [20_000]
+
+
 def test_a_view_does_not_hide_a_cpu_operator(read):
     nested = [("aten::matmul", 0, 21), ("aten::mm", 1, 20), ("aten::resolve_conj", 2, 1), ("aten::copy_", 4, 1)]
     launches = read(text(*(span("cpu_op", *each, MM) for each in nested))).launches

@@ -30,7 +30,10 @@ _NOTABLE_SHARE = 0.1
 
 def cpu_launches(events: Events, nesting: Nesting) -> tuple[Launches, list[str]]:
     operators = events.operators
-    rows = np.flatnonzero(_kernels(operators.name, nesting))
+    # torch.compile records its own phases as operators, and traces the model inside them.
+    compiling = operators.name.where(lambda name: name.endswith("(dynamo_timed)"))
+    compiling |= nesting.inside(compiling)
+    rows = np.flatnonzero(_kernels(operators.name, nesting) & ~compiling)
     rows = rows[np.argsort(nesting.start[rows], kind="stable")]
     launches = Launches.of(
         operators.name.take(rows),
@@ -47,7 +50,7 @@ def cpu_launches(events: Events, nesting: Nesting) -> tuple[Launches, list[str]]
             "The program launched kernels, but the trace holds none, so these are its operators' times on the CPU. "
             "Check that the profiler could start its GPU tracing, and that no other profiler was running."
         )
-    total = np.nansum(operators.duration_ns[nesting.parent < 0])
+    total = np.nansum(operators.duration_ns[(nesting.parent < 0) & ~compiling])
     outside = total - np.nansum(launches.duration_ns)
     if outside > _NOTABLE_SHARE * total:
         warnings.append(
