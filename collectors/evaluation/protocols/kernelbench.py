@@ -1,0 +1,94 @@
+"""KernelBench's layout: a reference defines Model, get_inputs and get_init_inputs, and a candidate ModelNew."""
+
+import atexit
+import os
+import random
+import tempfile
+from pathlib import Path
+
+from collectors.evaluation.assessment import Assessment, Measurement, Options
+from collectors.evaluation.model_files import Problem, find_problems
+from collectors.evaluation.pair_server import PairServer
+from collectors.host import describe_host
+from collectors.worker.pairs.messages import Outcome, Round
+from kernelscope.errors import listed
+from kernelscope.output import reporting
+
+NAME = "KernelBench"
+
+_LOG_BYTES = 1 << 18
+_servers: dict[str, PairServer] = {}  # by interpreter, kept from one problem to the next
+
+
+def problems(candidates: Path, reference: Path) -> list[str]:
+    return list(find_problems(candidates, reference))
+
+
+def assess(name: str, options: Options) -> Assessment:
+    found = find_problems(options.candidates, options.reference)
+    has_more = False
+    try:
+        assessment = _assess(name, found[name], options)
+        has_more = name != list(found)[-1]
+    finally:
+        if not has_more:
+            close()
+    return assessment
+
+
+@atexit.register
+def close() -> None:
+    """End the server. The last problem does so, and so does an error."""
+    while _servers:
+        _servers.popitem()[1].close()
+
+
+def _assess(name: str, problem: Problem, options: Options) -> Assessment:
+    if not problem.candidates:
+        return Assessment(name, False, f"no candidate: {problem.reference.name} is missing")
+    if len(problem.candidates) > 1:
+        files = listed(each.relative_to(options.candidates) for each in problem.candidates)
+        return Assessment(name, False, f"several candidates fit: {files}")
+    outcomes = _play(name, problem, options)
+    first, failure = outcomes[0], outcomes[-1].failure
+    if failure:
+        return Assessment(name, False, failure)
+    measurement = Measurement(
+        {"inputs": first.shapes} if first.shapes else {},
+        base_ns=[each.base_ns for each in outcomes],
+        new_ns=[each.new_ns for each in outcomes],
+        flops=first.flops,
+        bytes=first.bytes,
+        pipe=first.pipe,
+    )
+    return Assessment(name, True, measurements=[measurement], notes=tuple(first.notes))
+
+
+def _play(name: str, problem: Problem, options: Options) -> list[Outcome]:
+    """The rounds, up to the first that fails."""
+    logs = (options.scratch / name).absolute()
+    seeds, cores = random.Random(options.seed), describe_host().cores
+    outcomes: list[Outcome] = []
+    with reporting(logs), tempfile.TemporaryDirectory(prefix="kernelscope-", ignore_cleanup_errors=True) as folder:
+        logs.mkdir(parents=True, exist_ok=True)
+        if options.python not in _servers:
+            _servers[options.python] = PairServer(options.python)
+        for index in range(options.rounds):
+            asked = Round(
+                reference=str(problem.reference.absolute()),
+                candidate=str(problem.candidates[0].absolute()),
+                device=options.device,
+                cores=cores,
+                seed=seeds.getrandbits(31),
+                is_first=not index,
+                timeout_s=options.timeout_s,
+                folder=folder,
+                logs=str(logs),
+                reply=str(Path(folder, "outcome.json")),
+            )
+            outcomes.append(_servers[options.python].play(asked))
+            if outcomes[-1].failure:
+                break
+        for log in logs.glob("*.log"):
+            os.truncate(log, min(log.stat().st_size, _LOG_BYTES))
+    return outcomes

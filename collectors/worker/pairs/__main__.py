@@ -1,0 +1,14 @@
+"""`python __main__.py FIFO`, in an interpreter that need not have kernelscope."""
+
+import sys
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+
+if __name__ == "__main__":
+    # The worker becomes a package of its own, so that none of our modules can shadow one that a kernel imports.
+    folder = Path(__file__).resolve().parent
+    sys.path[:] = [each for each in sys.path if Path(each).resolve() != folder]
+    package = sys.modules["kernelscope_worker"] = ModuleType("kernelscope_worker")
+    package.__path__ = [str(folder.parent)]
+    import_module("kernelscope_worker.pairs.server").serve(sys.argv[1])

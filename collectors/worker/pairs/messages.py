@@ -1,0 +1,42 @@
+"""What is asked of one round, and what it finds."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+ENDED = "kernelscope-round-ended"
+
+
+@dataclass(frozen=True)
+class Round:
+    reference: str
+    candidate: str
+    device: str
+    cores: int
+    seed: int
+    is_first: bool
+    timeout_s: float
+    folder: str  # where both sides work
+    logs: str  # a folder
+    reply: str  # a file for the Outcome
+
+
+@dataclass
+class Outcome:
+    base_ns: list[int] = field(default_factory=list)
+    new_ns: list[int] = field(default_factory=list)
+    failure: str | None = None
+    unusable: str | None = None  # why no kernel at all can run on the device
+    shapes: str | None = None
+    flops: int | None = None
+    bytes: int | None = None
+    pipe: str | None = None
+    notes: list[str] = field(default_factory=list)
+
+
+class RoundError(Exception):
+    """The round cannot go on. The message is the reason that the user sees."""
+
+
+class DeviceError(Exception):
+    """The fault is neither side's."""
