@@ -9,7 +9,7 @@ from typing import NoReturn, Protocol
 
 from kernelscope import KernelscopeError, __version__
 
-from . import analyze, calibrate, collect, compare, demo, doctor, explain, report, serve
+from . import analyze, bench, calibrate, collect, compare, demo, doctor, evaluate, explain, report, serve
 from .console import complain
 
 
@@ -31,7 +31,9 @@ COMMANDS: dict[str, Command] = {
     "explain": explain,
     "serve": serve,
     "report": report,
+    "evaluate": evaluate,
     "calibrate": calibrate,
+    "bench": bench,
     "doctor": doctor,
 }
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from ..names import readable
 from ..result import Kernel, Pair, PairSummary, Verdict
+from .decision import by_threshold
 from .moved import Movers
 
 if TYPE_CHECKING:
@@ -120,8 +121,7 @@ def _verdict(base: Kernel | None, new: Kernel | None, threshold_pct: float) -> t
     base_ns, new_ns = _call_ns(base), _call_ns(new)
     if not base_ns or not new_ns:
         return "inconclusive", "one side has no duration"
-    limit = 1 + threshold_pct / 100
-    return "slower" if new_ns > base_ns * limit else "faster" if base_ns > new_ns * limit else "same", None
+    return by_threshold(base_ns, new_ns, threshold_pct), None
 
 
 def _summary(names: tuple[str, str], pairs: Sequence[Pair], matched_by: str) -> PairSummary:

@@ -1,0 +1,154 @@
+"""Assesses every problem of a layout, and writes the two runs and the score."""
+
+import json
+import shutil
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, timezone
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from kernelscope.analysis.selection import name_test
+from kernelscope.analysis.view import View, analyze
+from kernelscope.errors import CollectionError, OutputError, SelectionError, listed, suggestion
+from kernelscope.export import document
+from kernelscope.metrics.subject import Settings, Subject
+from kernelscope.model import Device, Provenance
+from kernelscope.output import reporting, write_file
+from kernelscope.result import Result
+from kernelscope.run_folder import COLLECTION_MARK, RAW, write_run
+
+from .. import calibration, worker_client
+from ..host import describe_host, git_state
+from .assessment import Assessment, Options
+from .protocols import find_layout
+from .runs import Side, run_of
+from .scores import Score, pipeline_files, score
+
+SCORE = "score.json"
+_MARK = ".evaluation"
+_SIDES: tuple[Side, Side] = ("reference", "candidate")
+_FILES = (SCORE, "efficiency.json", "all_perf_results.json")
+
+
+@dataclass(frozen=True)
+class Request:
+    candidates: Path
+    reference: Path
+    output: Path
+    python: str
+    device: str = "auto"
+    rounds: int = 6
+    timeout_s: float = 300.0
+    threshold_pct: float = 5.0
+    patterns: Sequence[str] = ()
+    protocol: str | None = None
+    force: bool = False
+    pipeline_files: bool = False
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    protocol: str
+    result: Result
+    score: Score
+
+    def document(self) -> dict[str, Any]:
+        return document(self.result) | {"score": {"protocol": self.protocol, **msgspec.to_builtins(self.score)}}
+
+
+def evaluate(request: Request, progress: Callable[[int, int, str], None] = lambda *_: None) -> Evaluation:
+    """`progress` gets (done, total, what)."""
+    layout, problems = find_layout(request.candidates, request.reference, request.protocol)
+    names = _selected(problems, request.patterns)
+    _check_output(request)
+    python = shutil.which(request.python)
+    if python is None:
+        raise CollectionError(f"'{request.python}' cannot be run. Give --python the path of an interpreter.")
+    python = str(Path(python).absolute())
+    target, device, tools = _describe(request.device, python)
+    folders = request.candidates.resolve(), request.reference.resolve()
+    options = Options(*folders, python, target, _prepare(request.output), request.rounds, request.timeout_s)
+
+    assessments = []
+    for done, name in enumerate(names):
+        progress(done, len(names), name)
+        scratch = options.scratch / name
+        with reporting(scratch):
+            scratch.mkdir(parents=True, exist_ok=True)
+        assessments.append(layout.assess(name, replace(options, scratch=scratch)))
+    if any(size.flops or size.bytes for each in assessments for size in each.measurements):
+        progress(len(names), len(names), "finding the device's roofs")
+        device = calibration.roofs_for(device, python)
+    return _conclude(request, layout.NAME, assessments, device, tools)
+
+
+def _selected(problems: list[str], patterns: Sequence[str]) -> list[str]:
+    chosen: set[str] = set()
+    for pattern in patterns:
+        found = set(filter(name_test(pattern), problems))
+        if not found:
+            hint = suggestion(pattern, problems) or f" There are {listed(problems)}."
+            raise SelectionError(f"no problem matches '{pattern}'.{hint}")
+        chosen |= found
+    return [name for name in problems if name in chosen or not patterns]
+
+
+def _describe(name: str, python: str) -> tuple[str, Device, dict[str, str]]:
+    """The device as torch spells it, what it is, and the versions of tools."""
+    seen = None if name == "cpu" else worker_client.describe(name, python)
+    tools = {"torch": seen.torch} if seen else {}
+    if seen and seen.vendor != "cpu":
+        return seen.device, Device(seen.vendor, seen.name, seen.arch, figures=seen.figures), tools
+    host = describe_host()
+    return "cpu", Device("cpu", host.cpu_name, host.arch), tools
+
+
+def _check_output(request: Request) -> None:
+    folder = request.output
+    with reporting(folder):
+        for given in (request.candidates, request.reference):
+            if given.resolve().is_relative_to(folder.resolve()):
+                raise OutputError(f"{folder}: holds the input {given}. Choose another place with -o.")
+        if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
+            return
+    if not (folder / RAW / _MARK).is_file():
+        raise OutputError(f"{folder}: exists and is not an evaluation. Choose another place with -o.")
+    if not request.force:
+        raise OutputError(f"{folder}: already holds an evaluation. Add --force to replace it.")
+
+
+def _prepare(folder: Path) -> Path:
+    """Clears away an earlier evaluation, and nothing that was put beside it."""
+    with reporting(folder):
+        for name in (*_SIDES, RAW):
+            shutil.rmtree(folder / name, ignore_errors=True)
+        for name in _FILES:
+            (folder / name).unlink(missing_ok=True)
+        (folder / RAW).mkdir(parents=True, exist_ok=True)
+        # The second mark keeps the harnesses' result files from being read as runs of their own.
+        for mark in (_MARK, COLLECTION_MARK):
+            (folder / RAW / mark).touch()
+    return (folder / RAW).resolve()
+
+
+def _conclude(
+    request: Request, protocol: str, assessments: Sequence[Assessment], device: Device, tools: dict[str, str]
+) -> Evaluation:
+    commit, branch = git_state()
+    date = datetime.now(timezone.utc).isoformat(timespec="seconds")
+    provenance = Provenance(date=date, command="kernelscope evaluate", commit=commit, branch=branch, tools=tools)
+    views = []
+    for side in _SIDES:
+        run = run_of(side, assessments, device, provenance)
+        write_run(run, request.output / side)
+        views.append(View(Subject(replace(run, path=request.output / side), Settings())))
+    roofs = {key: roof.per_second for key, roof in views[1].subject.roofs.items()}
+    pairs, total = score(assessments, roofs, request.threshold_pct)
+    evaluation = Evaluation(protocol, Result(analyze(views).runs, pairs, [total.summary(pairs)]), total)
+    files = {SCORE: evaluation.document(), **(pipeline_files(total) if request.pipeline_files else {})}
+    for name, content in files.items():
+        write_file(request.output / name, json.dumps(content, indent=1, allow_nan=False).encode() + b"\n")
+    return evaluation
