@@ -1,0 +1,177 @@
+"""Turns a suite file into tasks."""
+
+import json
+import math
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from kernelscope.errors import ConfigError, listed, suggestion
+from kernelscope.model import Params
+from kernelscope.model.run import Cell
+from kernelscope.yaml_files import load, located, validate
+
+from .builtins import check_case
+from .ranges import value_of, values_of
+from .schema import Entry, Settings, SuiteFile
+from .task import Inputs, Requires, Sampling, Task
+
+_PLACEHOLDER = re.compile(r"\{(\{\w+\})\}|(?<!\$)\{([A-Za-z_]\w*)\}")
+_FILLED_BY_RUNNER = ("output", "device", "python")
+
+
+@dataclass(frozen=True)
+class Item:
+    task: Task
+    category: str | None
+    tags: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Suite:
+    name: str
+    items: list[Item]
+
+
+def load_suite(path: Path) -> Suite:
+    written = load(path, SuiteFile)
+    defaults = validate(written.defaults, Settings, f"{path}: defaults")
+    with located(f"{path}: defaults"):
+        _checked_settings(defaults)
+    items: list[Item] = []
+    owners: dict[str, int] = {}
+    for number, content in enumerate(written.cases, 1):
+        title = next((content[key] for key in ("name", "op", "call") if content.get(key)), None)
+        where = f"{path}: case {number}" + (f" ({str(title)[:40]})" if title else "")
+        own = validate(content, Entry, where)
+        entry = validate(_with_defaults(content, written.defaults), Entry, where)
+        tags = tuple(dict.fromkeys([*_as_list(defaults.tags), *_as_list(own.tags)]))
+        with located(where):
+            for task in _tasks(entry, path.absolute().parent, written.max_cases, len(items)):
+                if task.id in owners:
+                    raise ConfigError(f"'{task.id}' is also made by case {owners[task.id]}. Give one a 'name'.")
+                owners[task.id] = number
+                items.append(Item(task, entry.category, tags))
+    return Suite(written.name or path.stem, items)
+
+
+def _with_defaults(own: dict[str, Any], defaults: dict[str, Any]) -> dict[str, Any]:
+    merged = defaults | own
+    for key in ("inputs", "sampling", "requires"):
+        merged[key] = defaults.get(key, {}) | own.get(key, {})
+    # A case's own parameter replaces the default, whether either is one value or a matrix.
+    named = {*own.get("params", {}), *own.get("matrix", {})}
+    for key in ("params", "matrix"):
+        merged[key] = own.get(key, {}) | {name: v for name, v in defaults.get(key, {}).items() if name not in named}
+    return merged
+
+
+def _tasks(entry: Entry, folder: Path, most: int, so_far: int) -> Iterator[Task]:
+    if sum(each is not None for each in (entry.op, entry.call, entry.command)) != 1:
+        raise ConfigError("needs exactly one of 'op', 'call' and 'command'.")
+    if entry.format and not entry.command:
+        raise ConfigError("'format' goes with 'command' only.")
+    if entry.call is not None and not re.fullmatch(r".+\.py:[\w.]+", entry.call):
+        raise ConfigError(f"call: '{entry.call}' is not of the form file.py:function.")
+    inputs, sampling, requires = _checked_settings(entry)
+    file, _, function = (entry.call or "").rpartition(":")
+    sources = {name: _text_of(folder / name) for name in filter(None, [file, *entry.files])}
+    name = entry.name or entry.op or function or _program_name(entry.command or [""])
+    for params in _combinations(entry, most, so_far):
+        if entry.op is not None:
+            check_case(entry.op, params)
+        yield Task(
+            id=" ".join([name, *(f"{key}={_in_id(params[key])}" for key in sorted(params))]),
+            name=name,
+            params=params,
+            op=entry.op,
+            call=entry.call,
+            command=_filled(entry.command, params),
+            format=entry.format,
+            folder=str(folder),
+            sources=sources,
+            inputs=inputs,
+            sampling=sampling,
+            requires=requires,
+            counters=entry.counters,
+            trace=entry.trace,
+            capture=_filled(entry.capture, params),
+            timeout_s=entry.timeout,
+        )
+
+
+def _checked_settings(settings: Settings) -> tuple[Inputs, Sampling, Requires]:
+    inputs = validate(settings.inputs, Inputs, "inputs")
+    sampling = validate(settings.sampling, Sampling, "sampling")
+    times = (sampling.warm_up_s, sampling.sample_s, sampling.stable_error)
+    rules = {
+        "inputs: 'low' is above 'high'.": inputs.low is None or inputs.high is None or inputs.low <= inputs.high,
+        "inputs: 'outlier_share' must be from 0 to 1.": 0 <= inputs.outlier_share <= 1,
+        "inputs: needs 0 <= std, and 0 <= std_low <= std_high.": (
+            inputs.std >= 0 and 0 <= inputs.std_low <= inputs.std_high
+        ),
+        "sampling: needs 1 <= min_samples <= max_samples.": 1 <= sampling.min_samples <= sampling.max_samples,
+        "sampling: times and 'stable_error' must be 0 or more.": all(0 <= each < math.inf for each in times),
+    }
+    for complaint, holds in rules.items():
+        if not holds:
+            raise ConfigError(complaint)
+    return inputs, sampling, validate(settings.requires, Requires, "requires")
+
+
+def _combinations(entry: Entry, most: int, so_far: int) -> Iterator[Params]:
+    if twice := entry.params.keys() & entry.matrix.keys():
+        raise ConfigError(f"'{min(twice)}' is in both 'params' and 'matrix'. Keep one.")
+    axes: dict[str, list[Cell]] = {}
+    for name, written in entry.matrix.items():
+        with located(f"matrix > {name}"):
+            axes[name] = values_of(written, most)
+    for name, written in entry.params.items():
+        with located(f"params > {name}"):
+            axes[name] = [value_of(written)]
+    if so_far + math.prod(map(len, axes.values())) > most:
+        raise ConfigError(f"takes the suite past {most:,} cases. Use larger steps, or raise 'max_cases'.")
+    return (dict(zip(axes, values, strict=True)) for values in product(*axes.values()))
+
+
+def _filled(words: Sequence[str | int | float] | None, params: Params) -> list[str] | None:
+    def fill(match: re.Match[str]) -> str:
+        escaped, name = match.groups()
+        if name in params:
+            return _as_text(params[name])
+        if escaped or name in _FILLED_BY_RUNNER:
+            return escaped or match[0]
+        hint = suggestion(name, params) or (f" The case has {listed(params, 10)}." if params else "")
+        raise ConfigError(f"{match[0]} is not a parameter.{hint} Write {{{match[0]}}} for the text itself.")
+
+    return None if words is None else [_PLACEHOLDER.sub(fill, str(word)) for word in words]
+
+
+def _program_name(command: Sequence[str | int | float]) -> str:
+    """The script, where the command starts an interpreter."""
+    words = [Path(str(word)) for word in command[:2]]
+    return next((word for word in words if word.suffix in (".py", ".sh")), words[0]).stem.strip("{}") or "command"
+
+
+def _text_of(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise ConfigError(f"{path} cannot be read ({error.strerror}). Paths start at the suite's folder.") from error
+    except ValueError as error:
+        raise ConfigError(f"{path} is not UTF-8 text, and only text travels with a case.") from error
+
+
+def _as_text(value: Cell) -> str:
+    return value if isinstance(value, str) else json.dumps(value)
+
+
+def _in_id(value: Cell) -> str:
+    return value if isinstance(value, str) and re.fullmatch(r"[^\s=\"]+", value) else json.dumps(value)
+
+
+def _as_list(tags: str | list[str]) -> list[str]:
+    return [tags] if isinstance(tags, str) else tags

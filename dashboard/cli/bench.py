@@ -1,0 +1,192 @@
+"""`kernelscope bench`"""
+
+import argparse
+import json
+import shlex
+import sys
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from datetime import timedelta
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from kernelscope.errors import InputError, counted
+
+from . import analyze, console, options
+
+if TYPE_CHECKING:
+    from kernelscope.collectors.suites.driver import Progress
+    from kernelscope.collectors.suites.expand import Item, Suite
+    from kernelscope.collectors.suites.task import Executor
+    from kernelscope.model import Device, Run
+
+SUMMARY = "Run a suite of operators, functions or commands over shapes and sizes"
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("suite", type=Path, metavar="SUITE.yaml")
+    parser.add_argument("-o", "--output", type=Path, metavar="RUN", help="the run folder to write")
+    parser.add_argument("--list", action="store_true", help="print the cases, and why any is skipped; run nothing")
+    parser.add_argument("--format", choices=("table", "json", "csv", "markdown"), default="table")
+    parser.add_argument(
+        "--export", type=Path, action="append", default=[], metavar="FILE", help="a row a case, as .csv or .xlsx"
+    )
+    which = parser.add_argument_group("which cases")
+    many: dict[str, Any] = {"action": "extend", "nargs": "+", "default": []}
+    which.add_argument("-k", dest="patterns", metavar="CASE", help="substrings, globs or re:REGEX", **many)
+    which.add_argument("--category", dest="categories", metavar="NAME", help="cases of these categories", **many)
+    which.add_argument("--tag", dest="tags", metavar="TAG", help="cases with any of these tags", **many)
+    where = parser.add_argument_group("where")
+    where.add_argument(
+        "--device",
+        dest="devices",
+        action="append",
+        default=[],
+        metavar="DEVICE",
+        help="cpu, cuda:N or npu:N; repeat it for several (default: every accelerator, else the CPU)",
+    )
+    options.add_python(parser)
+    how = parser.add_argument_group("running")
+    how.add_argument("--keep-going", action="store_true", help="go on after a failed case")
+    how.add_argument("--pause", type=_pause, default=0.0, metavar="SECONDS", help="rest a device between cases")
+    again = how.add_mutually_exclusive_group()
+    again.add_argument("--resume", action="store_true", help="run only the cases that RUN lacks")
+    again.add_argument("--force", action="store_true", help="replace an earlier run")
+    how.add_argument("--retry-failed", action="store_true", help="with --resume, redo failed and skipped cases too")
+
+
+def execute(args: argparse.Namespace) -> int:
+    from kernelscope.collectors.process import _termination_as_interrupt
+    from kernelscope.collectors.suites.driver import has_failed
+    from kernelscope.collectors.suites.expand import load_suite
+    from kernelscope.collectors.suites.journal import Journal
+    from kernelscope.collectors.suites.selection import select
+
+    _check(args)
+    suite = load_suite(args.suite)
+    items = select(suite, args.patterns, args.categories, args.tags)
+    if not args.list:
+        Journal(args.output).check(resume=args.resume, force=args.force)
+    with _termination_as_interrupt(), closing(_executor(args)) as executor:
+        if args.list:
+            _list(args, items, executor)
+            return 0
+        run = _run(args, suite, items, executor)
+    counts = Counter(case.status for case in run.cases)
+    console.say(f"Wrote {args.output}: {', '.join(f'{count:,} {status}' for status, count in counts.items())}")
+    if run.status == "partial" and has_failed(run) and not args.keep_going:
+        console.say("Stopped at a failed case. Run the rest with --resume --keep-going.")
+    for path in args.export:
+        _export(run, path)
+    parser = argparse.ArgumentParser()
+    analyze.configure(parser)
+    analyze.execute(parser.parse_args([f"--path={args.output}", f"--format={args.format}"]))
+    return int(has_failed(run))
+
+
+def _pause(text: str) -> float:
+    return 0.0 if text in ("0", "0.0") else options.seconds(text)
+
+
+def _check(args: argparse.Namespace) -> None:
+    if not args.output and not args.list:
+        raise InputError("name the run folder with -o RUN, or see the cases with --list.")
+    if args.retry_failed and not args.resume:
+        raise InputError("--retry-failed goes with --resume.")
+    for path in args.export:
+        if path.suffix.lower() not in (".csv", ".xlsx"):
+            raise InputError(f"{path}: --export writes a file whose name ends in .csv or .xlsx.")
+        if args.output and path.suffix.lower() == ".csv" and args.output.resolve() in path.resolve().parents:
+            raise InputError(f"{path}: would lie among the run's own CSV files. Choose a place outside {args.output}.")
+
+
+def _python(args: argparse.Namespace) -> str:
+    return args.python or sys.executable
+
+
+def _executor(args: argparse.Namespace) -> "Executor":
+    from kernelscope.collectors.suites.local import LocalExecutor
+
+    return LocalExecutor(args.devices, _python(args))
+
+
+def _run(args: argparse.Namespace, suite: "Suite", items: Sequence["Item"], executor: "Executor") -> "Run":
+    from kernelscope.collectors.calibration import roofs_for
+    from kernelscope.collectors.suites.driver import Options, run_suite
+    from kernelscope.collectors.suites.local import LocalExecutor
+
+    tasks = [item.task for item in items]
+
+    def with_roofs(device: "Device") -> "Device":
+        # A CPU's roofs are this machine's, and are not worth measuring for commands, which may run elsewhere.
+        is_timed_here = isinstance(executor, LocalExecutor) and not all(task.command for task in tasks)
+        return roofs_for(device, _python(args)) if is_timed_here or device.vendor != "cpu" else device
+
+    command = shlex.join(["kernelscope", "bench", str(args.suite)])
+    chosen = Options(args.output, args.resume, args.force, args.retry_failed, args.keep_going, args.pause, command)
+    try:
+        with console.progress() as advance:
+            return run_suite(suite, tasks, executor, chosen, with_roofs=with_roofs, report=lambda p: _tell(p, advance))
+    except KeyboardInterrupt:
+        console.say(f"Interrupted. Finished cases are kept in {args.output}; go on with --resume.")
+        raise
+
+
+def _tell(progress: "Progress", advance: Callable[[int, int, str], None]) -> None:
+    """A terminal gets a bar and the cases that went wrong; a log gets every case."""
+    if progress.latest is None:
+        earlier = f", {progress.done:,} already done" if progress.done else ""
+        console.say(f"{counted(progress.total, 'case')}{earlier}")
+        advance(progress.done, progress.total, "")
+        return
+    left = f"{timedelta(seconds=round(progress.left_s or 0))} left"
+    advance(progress.done, progress.total, left)
+    cases = progress.latest.run.cases
+    worst = next((case for status in ("failed", "skipped") for case in cases if case.status == status), None)
+    if worst or not sys.stderr.isatty():
+        outcome = f"{worst.id}: {worst.status}: {worst.reason}" if worst else f"{progress.latest.task.id}: ok"
+        console.say(f"[{progress.done}/{progress.total}, {left}] {outcome}")
+
+
+def _list(args: argparse.Namespace, items: Sequence["Item"], executor: "Executor") -> None:
+    from tabulate import tabulate
+
+    from kernelscope.collectors.suites.runner import why_skipped
+    from kernelscope.export import Sheet
+
+    from ..exports import to_csv
+
+    machine = executor.machine()
+    reasons = [why_skipped(item.task, machine, _python(args)) for item in items]
+    pairs = list(zip(items, reasons, strict=True))
+    rows = [[item.task.id, item.category or "", " ".join(item.tags), reason or ""] for item, reason in pairs]
+    columns = ["case", "category", "tags", "skipped"]
+    if args.format == "json":
+        records = [
+            {"case": item.task.id, "name": item.task.name, "params": item.task.params}
+            | {"category": item.category, "tags": item.tags, "skipped": reason}
+            for item, reason in pairs
+        ]
+        print(json.dumps(records, indent=1))
+    elif args.format == "csv":
+        sys.stdout.write(to_csv(Sheet(columns, rows)))
+    else:
+        used = {name.capitalize(): [console.printable(row[at]) for row in rows] for at, name in enumerate(columns)}
+        style = "github" if args.format == "markdown" else "simple"
+        print(tabulate({k: v for k, v in used.items() if any(v)}, "keys", style, disable_numparse=True))
+    console.say(f"{counted(len(items), 'case')}, {sum(map(bool, reasons)):,} skipped on {machine.device.name}")
+
+
+def _export(run: "Run", path: Path) -> None:
+    from kernelscope.collectors.suites import sweep
+
+    from ..exports import to_csv, to_xlsx
+    from .results import save
+
+    if path.suffix.lower() == ".xlsx":
+        save(path, to_xlsx(sweep.workbook(run)))
+        return
+    save(path, to_csv(sweep.case_sheet(run)))
+    for name, sheet in sweep.side_sheets(run).items():
+        save(path.with_name(f"{path.stem}.{name}.csv"), to_csv(sheet))
