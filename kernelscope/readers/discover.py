@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..errors import InputError, listed
 from ..model import Run
-from . import run_folder
+from . import bench, run_folder
 from .amd import rocprof, workload
 from .ascend import msprof_op, profile
 from .capture import Capture, Reader
@@ -18,10 +18,10 @@ from .text import InputFile
 from .text.files import files_in
 
 # Richest first: a file that one reader accounts for is not offered to the next.
-READERS: tuple[Reader, ...] = (run_folder, profile, msprof_op, workload, rocprof, ncu, nsys, trace)
+READERS: tuple[Reader, ...] = (run_folder, profile, msprof_op, workload, rocprof, ncu, nsys, trace, bench)
 KNOWN_FORMATS = (
     "kernelscope run folders, Ascend profiles, PyTorch profiler traces, Nsight Compute and Nsight Systems files, "
-    "rocprof CSV and rocpd files, Omniperf or rocprofiler-compute workload folders"
+    "rocprof CSV and rocpd files, Omniperf or rocprofiler-compute workload folders, benchmark results"
 )
 
 _MOST_FILES = 50_000

@@ -1,0 +1,51 @@
+"""Names the operation and the problem of a ckProfiler result, in words that do not depend on the winner."""
+
+import math
+import re
+from collections.abc import Sequence
+
+from ...model import Params
+
+_TENSOR = re.compile(r"(?:\w+(\[\d+\]) )?([\w\[\]]+) ?: ?dim \d+, lengths \{([\d, ]*)\}, strides \{([\d, ]*)\}")
+_SETTING = re.compile(r"(\w+) = +(.*?)(?=[ ,]+\w+ = |[ ,:]*$)")
+_KEYS = {"datatype": "dtype"}
+# Words of a kernel's or a file's name, without case or underscores, and the operation that they stand for.
+_OPERATIONS = {
+    name.replace("_", ""): name
+    for name in (
+        *("gemm", "gemm_splitk", "gemm_bilinear", "gemm_universal", "gemm_streamk", "grouped_gemm", "batched_gemm"),
+        *("batched_gemm_multi_d", "contraction_bilinear", "contraction_scale", "conv2d_fwd", "conv_fwd_bias_relu"),
+        *("conv_fwd", "conv_bwd_data", "grouped_conv_fwd", "grouped_conv_bwd_data", "grouped_conv_bwd_weight"),
+        *("image_to_column", "column_to_image", "permute_scale", "reduce", "softmax", "layernorm", "groupnorm"),
+    )
+} | {"resnet50": "conv_fwd_bias_relu", "reduction": "reduce", "splitkgemm": "gemm_splitk"}
+
+
+def tensors(line: str) -> Params:
+    found: Params = {}
+    for group, name, *lists in _TENSOR.findall(line):
+        lengths, strides = ([int(each) for each in re.findall(r"\d+", numbers)] for numbers in lists)
+        is_packed = strides == [math.prod(lengths[at + 1 :]) for at in range(len(lengths))]
+        layout = "" if is_packed else f"/{','.join(map(str, strides))}"
+        found[name + group] = "x".join(map(str, lengths)) + layout
+    return found
+
+
+def stated(problem: str) -> Params:
+    """The settings of a long Best line. `KBatch` there is the winner's choice, not part of the problem."""
+    pairs = _SETTING.findall(problem.replace("reduce dims", "reduce_dims ="))
+    settings: Params = {
+        _KEYS.get(key, key): int(value) if value.isdecimal() else value for key, value in pairs if key != "KBatch"
+    }
+    sizes = {key: settings[key] for key in ("dtype", "M", "N", "K") if key in settings}
+    return sizes | settings
+
+
+def operation(problem: str, names: Sequence[str]) -> str:
+    """From the long Best line, or else the most specific operation that one of these names mentions."""
+    if "reduce dims" in problem:
+        return "softmax"
+    if " M = " in problem:
+        return "gemm_splitk" if "KBatch" in problem else "gemm"
+    words = " ".join(re.sub(r"[^a-z0-9]", "", name.partition("<")[0].lower()) for name in names)
+    return max((name for word, name in _OPERATIONS.items() if word in words), key=len, default="ckprofiler")

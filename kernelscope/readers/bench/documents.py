@@ -1,0 +1,51 @@
+"""Finds JSON documents in a file that may also hold other output of the program."""
+
+import json
+import re
+from pathlib import Path
+
+from ..text import InputFile
+from .results import Json
+
+_START = re.compile(r'\{\s*"|\[\s*\{|^\[\s*\]\s*$', re.MULTILINE)
+_SUFFIXES = re.compile(r"(\.(gz|json|log|txt|out))+$", re.IGNORECASE)
+_COLOURS = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+
+
+def stem(path: Path) -> str:
+    return _SUFFIXES.sub("", path.name) or path.name
+
+
+def content(file: InputFile) -> str:
+    stored = file.content()
+    try:
+        decoded = stored.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        decoded = stored.decode("cp1252", "replace")
+    return _COLOURS.sub("", decoded).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def documents(file: InputFile, key: str) -> list[Json]:
+    """The outermost documents that mention a key. A broken one is a fault, though others be whole."""
+    source, decoder, found, at = content(file), json.JSONDecoder(strict=False), [], 0
+    while start := _START.search(source, at):
+        try:
+            document, at = decoder.raw_decode(source, start.start())
+        except json.JSONDecodeError as error:
+            at = max(error.pos, start.end())
+            if f'"{key}"' not in source[start.start() : at]:
+                continue
+            if ("\n" not in source[at:].strip() and not source.rstrip().endswith(("}", "]"))) or not source[
+                at:
+            ].strip():
+                raise file.cut_off("its JSON does not end") from error
+            raise file.fault(
+                f"the JSON breaks off at line {error.lineno}. Have the benchmark write it to a file of its own."
+            ) from error
+        if f'"{key}"' in source[start.start() : at]:
+            found.append(document)
+    return found
+
+
+def mentions(file: InputFile, *keys: str) -> bool:
+    return all(f'"{key}"'.encode() in file.head for key in keys)

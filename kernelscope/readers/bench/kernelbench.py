@@ -1,0 +1,41 @@
+"""KernelBench's baseline times: statistics in milliseconds, by level and problem."""
+
+import re
+
+from ...errors import listed
+from ...model import Device
+from ..text import InputFile
+from .documents import documents, mentions
+from .results import Json, Report, Result, Timing, number, positive, text
+
+_LEVEL = re.compile(rb'"level\w*"\s*:\s*\{')
+
+
+def recognises(file: InputFile) -> bool:
+    return mentions(file, "num_trials", "mean") and bool(_LEVEL.search(file.head))
+
+
+def parse(file: InputFile) -> Report:
+    entries = [
+        (level, problem, stats)
+        for document in documents(file, "num_trials")
+        for level, problems in document.items()
+        for problem, stats in problems.items()
+    ]
+    report = Report([_result(*entry) for entry in entries])
+    models = sorted({name for *_, stats in entries if stats and (name := text(stats.get("hardware")))})
+    if len(models) == 1:
+        report.device = Device(name=models[0])
+    elif models:
+        report.warnings.append(f"The problems ran on different GPUs ({listed(models)}).")
+    return report
+
+
+def _result(level: str, problem: str, stats: Json) -> Result:
+    result = Result(problem.removesuffix(".py"), {"level": level.removeprefix("level")})
+    if not stats:
+        return result.timed([])
+    keys = {"min_ns": "min", "max_ns": "max", "stddev_ns": "std"}
+    columns = {column: number(stats.get(key)) * 1e6 for column, key in keys.items()}
+    trials = positive(stats.get("num_trials"))
+    return result.timed([Timing(number(stats.get("mean")) * 1e6, trials if trials >= 1 else 1, columns)])
