@@ -27,12 +27,12 @@ class Benchmark:
 
     @property
     def shape(self) -> str:
-        return shapes.describe(map(_tensor, self.job.inputs))
+        return shapes.describe(map(tensor_of, self.job.inputs))
 
 
 def matmul(m: int, n: int, k: int, dtype: str = "float32", *, cold: bool = True) -> Benchmark:
     a, b, out = (Operand(dims, dtype) for dims in ((m, k), (k, n), (m, n)))
-    work = shapes.matmul(_tensor(a), _tensor(b))
+    work = shapes.matmul(tensor_of(a), tensor_of(b))
     return Benchmark("aten::mm", {"m": m, "n": n, "k": k, "dtype": dtype}, Job("matmul", (a, b), out, cold), work)
 
 
@@ -54,42 +54,42 @@ def warm(benchmark: Benchmark) -> Benchmark:
 
 def add(n: int, dtype: str = "float32", *, cold: bool = True) -> Benchmark:
     x = Operand((n,), dtype)
-    work = shapes.elementwise([_tensor(x), _tensor(x)])
+    work = shapes.elementwise([tensor_of(x), tensor_of(x)])
     return Benchmark("aten::add", {"n": n, "dtype": dtype}, Job("add", (x, x), x, cold), work)
 
 
 def copy(n: int, dtype: str = "float32") -> Benchmark:
     x = Operand((n,), dtype)
-    return Benchmark("aten::copy_", {"n": n, "dtype": dtype}, Job("copy", (x,), x), shapes.copy(_tensor(x)), "copy")
+    return Benchmark("aten::copy_", {"n": n, "dtype": dtype}, Job("copy", (x,), x), shapes.copy(tensor_of(x)), "copy")
 
 
 def fill(n: int, dtype: str = "float32") -> Benchmark:
     x = Operand((n,), dtype)
-    return Benchmark("aten::fill_", {"n": n, "dtype": dtype}, Job("fill", (), x), shapes.fill(_tensor(x)))
+    return Benchmark("aten::fill_", {"n": n, "dtype": dtype}, Job("fill", (), x), shapes.fill(tensor_of(x)))
 
 
 def negate(n: int, dtype: str = "float32") -> Benchmark:
     """In place, so a CPU need not fetch the lines of a separate output before writing them."""
     x = Operand((n,), dtype)
-    return Benchmark("aten::neg_", {"n": n, "dtype": dtype}, Job("negate", (), x), shapes.elementwise([_tensor(x)]))
+    return Benchmark("aten::neg_", {"n": n, "dtype": dtype}, Job("negate", (), x), shapes.elementwise([tensor_of(x)]))
 
 
 def total(n: int, dtype: str = "float32") -> Benchmark:
     x = Operand((n,), dtype)
     job = Job("sum", (x,), Operand((), dtype))
-    return Benchmark("aten::sum", {"n": n, "dtype": dtype}, job, shapes.reduction(_tensor(x)))
+    return Benchmark("aten::sum", {"n": n, "dtype": dtype}, job, shapes.reduction(tensor_of(x)))
 
 
 def softmax(rows: int, cols: int, dtype: str = "float32") -> Benchmark:
     x = Operand((rows, cols), dtype)
     params: Params = {"rows": rows, "cols": cols, "dtype": dtype}
-    return Benchmark("aten::softmax", params, Job("softmax", (x,), x), shapes.softmax(_tensor(x)))
+    return Benchmark("aten::softmax", params, Job("softmax", (x,), x), shapes.softmax(tensor_of(x)))
 
 
 def layer_norm(rows: int, cols: int, dtype: str = "float32") -> Benchmark:
     x, row = Operand((rows, cols), dtype), Operand((cols,), dtype)
     params: Params = {"rows": rows, "cols": cols, "dtype": dtype}
-    work = shapes.normalization(_tensor(x), _tensor(row), _tensor(row))
+    work = shapes.normalization(tensor_of(x), tensor_of(row), tensor_of(row))
     return Benchmark("aten::layer_norm", params, Job("layer_norm", (x, row, row), None), work)
 
 
@@ -97,15 +97,15 @@ def index_select(rows: int, cols: int, picks: int, dtype: str = "float32") -> Be
     table, chosen = Operand((rows, cols), dtype), Operand((picks,), "int64", indexes=rows)
     params: Params = {"rows": rows, "cols": cols, "picks": picks, "dtype": dtype}
     job = Job("index_select", (table, chosen), Operand((picks, cols), dtype))
-    return Benchmark("aten::index_select", params, job, shapes.gather(_tensor(table), _tensor(chosen)))
+    return Benchmark("aten::index_select", params, job, shapes.gather(tensor_of(table), tensor_of(chosen)))
 
 
 def attention(heads: int, seq: int, dim: int, dtype: str = "float32", *, cold: bool = True) -> Benchmark:
     x = Operand((1, heads, seq, dim), dtype)
     params: Params = {"heads": heads, "seq": seq, "dim": dim, "dtype": dtype}
-    work = shapes.attention(_tensor(x), _tensor(x), _tensor(x))
+    work = shapes.attention(tensor_of(x), tensor_of(x), tensor_of(x))
     return Benchmark("aten::scaled_dot_product_attention", params, Job("attention", (x, x, x), None, cold), work)
 
 
-def _tensor(operand: Operand) -> Tensor:
+def tensor_of(operand: Operand) -> Tensor:
     return Tensor(operand.dims, shapes.canonical_dtype(operand.dtype))

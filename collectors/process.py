@@ -17,6 +17,73 @@ from kernelscope.errors import CollectionError
 _MARK = "KERNELSCOPE_PROCESS"
 _GRACE_S = 3.0
 _LOG_BYTES = 1 << 18  # kept of the start and of the end
+# Its input closes without a line only when we die. A thread in the child could not act while that hangs in a kernel.
+_GUARD = 'read line || kill -s KILL -- "-$0"'
+
+
+class Child:
+    """A program in a session of its own, which ends with us even if we are killed."""
+
+    def __init__(
+        self,
+        argv: Sequence[str],
+        *,
+        env: Mapping[str, str] | None = None,
+        cwd: Path | None = None,
+        stdin: int | None = None,
+        stdout: IO[bytes] | int | None = None,
+        sinks: Sequence[Callable[[bytes], object] | None] = (),
+    ) -> None:
+        """`sinks` get its stderr, and its stdout too unless that goes elsewhere."""
+        self._mark = secrets.token_hex(8)
+        try:
+            self.process = subprocess.Popen(
+                argv,
+                env={**os.environ, **(env or {}), _MARK: f"{os.environ.get(_MARK, '')} {self._mark}"},
+                cwd=cwd,
+                stdin=stdin,
+                stdout=stdout or subprocess.PIPE,
+                stderr=subprocess.PIPE if stdout else subprocess.STDOUT,
+                start_new_session=True,
+            )
+        except OSError as error:
+            raise CollectionError(f"'{argv[0]}' cannot be run ({error.strerror}). Check its path.") from error
+        self._listener = _Listener(self.process.stderr or self.process.stdout, sinks)
+        self._ending = threading.Lock()
+        self._guard: subprocess.Popen[bytes] | None = subprocess.Popen(
+            ["/bin/sh", "-c", _GUARD, str(self.process.pid)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+
+    @property
+    def printed(self) -> str:
+        return self._listener.text
+
+    def forget_printed(self) -> None:
+        self._listener.forget()
+
+    def wait(self, timeout_s: float | None) -> int | None:
+        """The exit status, or None after the timeout. Either way, none of its processes is left."""
+        try:
+            with _termination_as_interrupt():
+                return self.process.wait(timeout_s)
+        except subprocess.TimeoutExpired:
+            return None
+        finally:
+            self.end()
+
+    def end(self) -> None:
+        with self._ending:
+            guard, self._guard = self._guard, None
+            if guard:
+                try:
+                    _end_all(self.process, self._mark)
+                finally:
+                    guard.communicate(b"\n")
+                self._listener.join(_GRACE_S)
 
 
 def run(
@@ -27,32 +94,16 @@ def run(
     stdout: Path | None = None,
     timeout_s: float | None = None,
     echo: Callable[[bytes], object] | None = None,
+    cwd: Path | None = None,
 ) -> tuple[int | None, str]:
     """Return the exit status, or None after a timeout, and the start and end of what was printed."""
-    mark = secrets.token_hex(8)
     with ExitStack() as stack:
         sink = stack.enter_context(log.open("wb", buffering=0)) if log else None
         output = stack.enter_context(stdout.open("wb")) if stdout else None
         stack.enter_context(_termination_as_interrupt())
-        try:
-            process = subprocess.Popen(
-                argv,
-                env={**os.environ, **(env or {}), _MARK: f"{os.environ.get(_MARK, '')} {mark}"},
-                stdout=output or subprocess.PIPE,
-                stderr=subprocess.PIPE if output else subprocess.STDOUT,
-                start_new_session=True,
-            )
-        except OSError as error:
-            raise CollectionError(f"'{argv[0]}' cannot be run ({error.strerror}). Check its path.") from error
-        listener = _Listener(process.stderr or process.stdout, [sink.write if sink else None, echo])
-        status = None
-        try:
-            with suppress(subprocess.TimeoutExpired):
-                status = process.wait(timeout_s)
-        finally:
-            _end_all(process, mark)
-            listener.join(_GRACE_S)
-    return status, listener.text
+        child = Child(argv, env=env, cwd=cwd, stdout=output, sinks=[sink.write if sink else None, echo])
+        status = child.wait(timeout_s)
+    return status, child.printed
 
 
 def ask(*argv: str, env: Mapping[str, str] | None = None, timeout_s: float = 60) -> str | None:
@@ -80,6 +131,9 @@ class _Listener(threading.Thread):
                 for sink in self._sinks:
                     with suppress(OSError, ValueError):  # a full disk must not block the program's pipe
                         sink(chunk)
+
+    def forget(self) -> None:
+        self._kept = bytearray()
 
     @property
     def text(self) -> str:

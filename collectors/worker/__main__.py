@@ -1,4 +1,4 @@
-"""`python __main__.py REQUEST REPLY`, in an interpreter that need not have kernelscope."""
+"""`python __main__.py REQUEST REPLY` or `--cases [REQUEST]`, in an interpreter that need not have kernelscope."""
 
 import sys
 from importlib import import_module
@@ -11,4 +11,7 @@ if __name__ == "__main__":
     sys.path[:] = [each for each in sys.path if Path(each).resolve() != folder]
     package = sys.modules["kernelscope_worker"] = ModuleType("kernelscope_worker")
     package.__path__ = [str(folder)]
-    import_module("kernelscope_worker.service").serve(*sys.argv[1:])
+    if sys.argv[1] == "--cases":
+        import_module("kernelscope_worker.case_service").serve(*sys.argv[2:])
+    else:
+        import_module("kernelscope_worker.service").serve(*sys.argv[1:])

@@ -51,6 +51,17 @@ class Target:
             "free_bytes": self._module.mem_get_info(index)[0] if hasattr(self._module, "mem_get_info") else None,
         }
 
+    def properties(self) -> Any:
+        return self._module.get_device_properties(self._module.current_device()) if self._module else None
+
+    def synchronize(self) -> None:
+        if self._module:
+            self._module.synchronize()
+
+    def release_memory(self) -> None:
+        if self._module:
+            self._module.empty_cache()
+
     @contextmanager
     def rounding(self, *, tf32: bool) -> Iterator[None]:
         """Allow or forbid rounded inputs to float32 products, whatever the default is."""

@@ -22,6 +22,7 @@ class Job:
     tf32: bool = False  # float32 products may round their inputs
     pilot: Job | None = None  # a smaller job, tried first where this one may be emulated and take minutes
     pilot_limit_s: float = 0  # the job is left out if its pilot's best call takes longer
+    options: dict[str, Any] = field(default_factory=dict, hash=False)  # the call's keyword arguments
 
 
 @dataclass(frozen=True)

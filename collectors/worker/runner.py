@@ -57,7 +57,7 @@ def time_jobs(
                 # An older torch lacks some types and calls, and spells the arguments of others differently.
                 except (RuntimeError, MemoryError, AttributeError, TypeError, ValueError) as error:
                     prepared.pop(at, None)
-                    timings[at] = Timing(failure=_reason(error))
+                    timings[at] = Timing(failure=reason_of(error))
     finally:
         torch.set_num_threads(threads_before)
     return timings
@@ -72,7 +72,7 @@ def _try_pilot(job: Job, buffers: Buffers, target: Target) -> None:
 
 def preparer(job: Job, buffers: Buffers) -> Callable[[], Callable[[], torch.Tensor]]:
     """Return a function that binds the job's call to its next operands."""
-    call = CALLS[job.call]
+    call = partial(CALLS[job.call], **job.options)
     sources = [buffers.source(operand, cold=job.cold) for operand in job.inputs]
     if job.output:
         sources.append(buffers.source(job.output, cold=job.cold, written=True))
@@ -93,7 +93,7 @@ def preparer(job: Job, buffers: Buffers) -> Callable[[], Callable[[], torch.Tens
     return prepare_and_keep
 
 
-def _reason(error: Exception) -> str:
+def reason_of(error: Exception) -> str:
     text = str(error).strip().partition("\n")[0]
     if "DefaultCPUAllocator" in text:
         return f"out of memory ({text.partition('DefaultCPUAllocator: ')[2]})"

@@ -1,0 +1,50 @@
+"""Answers a suite's requests, one line of JSON each, until its input closes."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+REPLY = b"kernelscope-reply "
+
+
+def serve(to_profile: str | None = None) -> None:
+    """With the file of one request, makes that case's calls for a profiler to see, and ends."""
+    if to_profile:
+        from .cases import Session
+
+        request = json.loads(Path(to_profile).read_text(encoding="utf-8"))
+        Session(request["setup"]).show_to_profiler(request)
+        return
+    # Users' code and vendors' libraries may print or read, so they get other streams.
+    with os.fdopen(os.dup(0), "rb") as requests, os.fdopen(os.dup(1), "wb") as replies:
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        os.dup2(2, 1)
+        service = _Service()
+        for line in requests:
+            reply = service.answer(json.loads(line))
+            sys.stdout.flush()
+            replies.write(b"\n" + REPLY + json.dumps(reply).encode() + b"\n")
+            replies.flush()
+
+
+class _Service:
+    def __init__(self) -> None:
+        self._session: Any = None
+
+    def answer(self, request: dict[str, Any]) -> dict[str, Any]:
+        try:
+            from . import cases, runner
+        except (ImportError, OSError) as error:
+            return {"failure": f"it needs PyTorch, which {sys.executable} cannot import ({error}). Give --python."}
+        try:
+            self._session = self._session or cases.Session(request["setup"])
+            reply: dict[str, Any] = self._session.time(request) if "budget" in request else {}
+        except cases.UserError as error:
+            return {"failure": str(error)}
+        except Exception as error:
+            return {"failure": runner.reason_of(error), "is_spoilt": True}
+        return {**reply, "torch": runner.torch_version()}

@@ -1,0 +1,156 @@
+"""Times the cases of a suite one after another, keeping the buffers that are slow to make."""
+
+from __future__ import annotations
+
+import os
+import random
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from math import prod
+from pathlib import Path
+from time import perf_counter_ns
+from typing import Any
+
+import torch
+
+from . import clocks
+from .buffers import Ring
+from .calls import CALLS
+from .devices import open_target
+from .drawing import Drawer
+from .functions import Functions, UserError, blamed_on
+from .job import Budget, Job, Operand, job_from
+from .timing import take_turn
+
+__all__ = ["Session", "UserError"]
+
+Prepare = Callable[[], Callable[[], object]]
+_KEPT_RINGS = 2
+_SMALL_INDICES = 1 / 64  # of the operands' bytes; so few may stay in the cache
+_READING_NS = 10_000_000
+
+
+class Session:
+    def __init__(self, setup: dict[str, Any]) -> None:
+        self._target = open_target(setup["device"])
+        self._ring_bytes: int = setup["ring_bytes"]
+        self._threads = min(setup["cores"], torch.get_num_threads())
+        self._rings: dict[str, torch.Tensor] = {}
+        self._scratch: torch.Tensor | None = None
+        self._functions = Functions()
+        self._read_clock = clocks.reader(self._target.properties())
+
+    def time(self, request: dict[str, Any]) -> dict[str, Any]:
+        reply = self._sample(request)
+        self._target.release_memory()
+        return reply
+
+    def show_to_profiler(self, request: dict[str, Any]) -> None:
+        """Each call stands between two kernels that little else uses, which tell it from the set-up and flushes."""
+        mark = torch.zeros(8).to(self._target.device)
+        with self._prepared(request, may_rotate=False) as (prepare, _):
+            prepare()()
+            for _call in range(request["calls"]):
+                call = prepare()
+                torch.erfinv(mark)
+                self._target.synchronize()
+                call()
+                self._target.synchronize()
+                torch.erfc(mark)
+        self._target.synchronize()
+
+    def _sample(self, request: dict[str, Any]) -> dict[str, Any]:
+        readings = [(perf_counter_ns(), *self._read_clock())]
+        with self._prepared(request, may_rotate=True) as (prepare, work):
+
+            def read_and_prepare() -> Callable[[], object]:
+                if len(readings) == 1 or perf_counter_ns() - readings[-1][0] > _READING_NS:
+                    readings.append((perf_counter_ns(), *self._read_clock()))
+                return prepare()
+
+            prepare()()  # the first call may compile, and must not use up the warm-up
+            self._target.synchronize()
+            samples = take_turn(read_and_prepare, Budget(**request["budget"]), on_device=self._target.timer)
+        return {"samples": samples, "readings": readings, **work}
+
+    @contextmanager
+    def _prepared(self, request: dict[str, Any], *, may_rotate: bool) -> Iterator[tuple[Prepare, dict[str, float]]]:
+        torch.set_num_threads(self._threads)
+        drawer = Drawer(request["inputs"], self._target.device)
+        with ExitStack() as stack:
+            if "job" in request:
+                job = job_from(request["job"])
+                stack.enter_context(torch.no_grad())
+                if self._target.timer:
+                    stack.enter_context(self._target.rounding(tf32=job.tf32))
+                if request["cold"] and may_rotate and self._fits_ring(job):
+                    yield self._rotating(job, drawer, request["inputs"]), {}
+                    return
+                operands = [self._fixed(each, drawer) for each in job.inputs]
+                if job.output:
+                    dtype = getattr(torch, job.output.dtype)
+                    operands.append(torch.empty(job.output.dims, dtype=dtype, device=self._target.device))
+                call: Callable[[], object] = partial(CALLS[job.call], *operands, **job.options)
+                work: dict[str, float] = {}
+            else:
+                os.chdir(request["folder"])
+                _seed(request["inputs"]["seed"])
+                path, offered = Path(request["file"]), {"device": self._target.device, "draw": drawer.values}
+                call, work = self._functions.build(path, request["function"], request["params"], offered)
+                stack.enter_context(blamed_on(path))
+
+            def prepare() -> Callable[[], object]:
+                if request["cold"]:
+                    self._flush()
+                return call
+
+            yield prepare, work
+
+    def _fits_ring(self, job: Job) -> bool:
+        """A call that allocates its result would get back memory that is still in the cache."""
+        if not job.output:
+            return False
+        values = sum(_bytes(each) for each in job.inputs if each.indexes is None)
+        indices = sum(map(_bytes, job.inputs)) - values
+        return 2 * max(values, _bytes(job.output)) <= self._ring_bytes and indices <= _SMALL_INDICES * values
+
+    def _rotating(self, job: Job, drawer: Drawer, inputs: dict[str, Any]) -> Prepare:
+        assert job.output is not None
+        dtype = getattr(torch, job.output.dtype)
+        key = f"{dtype} {inputs}"
+        if key not in self._rings:
+            if len(self._rings) == _KEPT_RINGS:
+                del self._rings[next(iter(self._rings))]
+            self._rings[key] = drawer.values(self._ring_bytes // dtype.itemsize, dtype=dtype)
+        read, written = Ring(self._rings[key]), Ring(self._flush().view(dtype))
+        sources: list[Callable[[], torch.Tensor]] = [
+            partial(read.take, each.dims) if each.indexes is None else self._fixed(each, drawer).detach
+            for each in job.inputs
+        ]
+        sources.append(partial(written.take, job.output.dims))
+        return lambda: partial(CALLS[job.call], *(source() for source in sources), **job.options)
+
+    def _fixed(self, operand: Operand, drawer: Drawer) -> torch.Tensor:
+        if operand.indexes is None:
+            return drawer.values(*operand.dims, dtype=operand.dtype)
+        return drawer.indices(prod(operand.dims), operand.indexes)
+
+    def _flush(self) -> torch.Tensor:
+        """Fills the caches by reading, since written lines would go back to memory during the timed call."""
+        if self._scratch is None:
+            self._scratch = torch.zeros(self._ring_bytes // 4, dtype=torch.int32, device=self._target.device)
+        self._scratch.max()
+        return self._scratch
+
+
+def _bytes(operand: Operand) -> int:
+    return int(prod(operand.dims) * getattr(torch, operand.dtype).itemsize)
+
+
+def _seed(seed: int) -> None:
+    random.seed(seed)
+    torch.manual_seed(seed)
+    if "numpy" in sys.modules:
+        sys.modules["numpy"].random.seed(seed % 2**32)
