@@ -9,10 +9,11 @@ from pathlib import Path
 
 import msgspec
 
-from collectors import process
-from collectors.worker import pairs
-from collectors.worker.pairs.messages import ENDED, Outcome, Round
 from kernelscope.errors import CollectionError
+
+from .. import process
+from ..worker import pairs
+from ..worker.pairs.messages import ENDED, Outcome, Round
 
 _ENDED = re.compile(rf"{ENDED} (-?\d+)\n".encode())
 _START_S = 300.0
@@ -66,6 +67,9 @@ class PairServer:
             "PYTHONUNBUFFERED": "1",
             # The idle side's threads would otherwise spin on the cores that the other is timed on.
             "OMP_WAIT_POLICY": os.environ.get("OMP_WAIT_POLICY", "PASSIVE"),
+            # glibc keeps freed memory, or chance would decide which side pages its result in on every call.
+            "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
+            "MALLOC_TRIM_THRESHOLD_": str(1 << 30),
             # A library that asks for a GPU as it is imported must not start CUDA, which does not survive a fork.
             "PYTORCH_NVML_BASED_CUDA_CHECK": "1",
         }

@@ -6,13 +6,14 @@ import random
 import tempfile
 from pathlib import Path
 
-from collectors.evaluation.assessment import Assessment, Measurement, Options
-from collectors.evaluation.model_files import Problem, find_problems
-from collectors.evaluation.pair_server import PairServer
-from collectors.host import describe_host
-from collectors.worker.pairs.messages import Outcome, Round
 from kernelscope.errors import listed
 from kernelscope.output import reporting
+
+from ...host import describe_host
+from ...worker.pairs.messages import Outcome, Round
+from ..assessment import Assessment, Measurement, Options
+from ..model_files import Problem, find_problems
+from ..pair_server import PairServer
 
 NAME = "KernelBench"
 
@@ -49,7 +50,7 @@ def _assess(name: str, problem: Problem, options: Options) -> Assessment:
     if len(problem.candidates) > 1:
         files = listed(each.relative_to(options.candidates) for each in problem.candidates)
         return Assessment(name, False, f"several candidates fit: {files}")
-    outcomes = _play(name, problem, options)
+    outcomes = _play(problem, options)
     first, failure = outcomes[0], outcomes[-1].failure
     if failure:
         return Assessment(name, False, failure)
@@ -59,14 +60,14 @@ def _assess(name: str, problem: Problem, options: Options) -> Assessment:
         new_ns=[each.new_ns for each in outcomes],
         flops=first.flops,
         bytes=first.bytes,
-        pipe=first.pipe,
+        precision=first.precision,
     )
     return Assessment(name, True, measurements=[measurement], notes=tuple(first.notes))
 
 
-def _play(name: str, problem: Problem, options: Options) -> list[Outcome]:
+def _play(problem: Problem, options: Options) -> list[Outcome]:
     """The rounds, up to the first that fails."""
-    logs = (options.scratch / name).absolute()
+    logs = options.scratch.absolute()
     seeds, cores = random.Random(options.seed), describe_host().cores
     outcomes: list[Outcome] = []
     with reporting(logs), tempfile.TemporaryDirectory(prefix="kernelscope-", ignore_cleanup_errors=True) as folder:

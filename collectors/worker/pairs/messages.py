@@ -30,7 +30,7 @@ class Outcome:
     shapes: str | None = None
     flops: int | None = None
     bytes: int | None = None
-    pipe: str | None = None
+    precision: str | None = None  # of most of the FLOPs
     notes: list[str] = field(default_factory=list)
 
 

@@ -16,7 +16,7 @@ from .messages import DeviceError, Outcome, Round, RoundError
 from .remote import OutOfTime, Remote
 
 _WARM_CALLS = 2
-_FEWEST_SAMPLES, _MOST_SAMPLES, _SAMPLE_S = 3, 15, 0.2
+_FEWEST_SAMPLES, _MOST_SAMPLES, _SAMPLE_S = 4, 16, 0.2
 _CONFIRMING_SAMPLES = 20
 
 
@@ -27,12 +27,13 @@ class Call(NamedTuple):
 
 
 def referee(asked: Round, private: int) -> Outcome:
-    # Both are forked before anything is computed, so neither inherits a result or a thread pool.
-    reference = Remote("reference", asked, [private])
-    candidate = Remote("candidate", asked, [private, reference.connection.fileno()])
+    # All are forked before anything is computed, so none inherits a result or a thread pool.
+    remotes: list[Remote] = []
+    for role in ("inputs", "reference", "candidate"):
+        remotes.append(Remote(role, asked, [private, *(each.connection.fileno() for each in remotes)]))
     torch.set_num_threads(1)
     signal.signal(signal.SIGALRM, _ring)
-    match = Match(asked, reference, candidate)
+    match = Match(asked, *remotes)
     try:
         signal.setitimer(signal.ITIMER_REAL, asked.timeout_s)
         match.play()
@@ -44,8 +45,8 @@ def referee(asked: Round, private: int) -> Outcome:
         match.outcome.failure = f"timed out: the round did not end within {asked.timeout_s:g} s"
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
-        candidate.end()
-        reference.end()
+        for each in remotes:
+            each.end()
     return match.outcome
 
 
@@ -54,19 +55,23 @@ def _ring(*_: object) -> None:
 
 
 class Match:
-    def __init__(self, asked: Round, reference: Remote, candidate: Remote) -> None:
+    """The dealer draws the inputs. If the reference did, its caches and its heap would differ from the candidate's."""
+
+    def __init__(self, asked: Round, dealer: Remote, reference: Remote, candidate: Remote) -> None:
         self.outcome = Outcome()
-        self._asked, self._reference, self._candidate = asked, reference, candidate
+        self._asked, self._dealer, self._reference, self._candidate = asked, dealer, reference, candidate
         self._random = random.Random(asked.seed)
         self._calls = 0
+        self._order = [reference, candidate]
         self._last_inputs: Sequence[torch.Tensor] = ()
         self._last_outputs: Sequence[torch.Tensor] = ()
         self._must_scale = False
 
     def play(self) -> None:
         asked, reference, candidate = self._asked, self._reference, self._candidate
-        reference.ask("open", asked.reference, ["Model", "get_inputs", "get_init_inputs"])
-        arguments = reference.fetch("draw", "get_init_inputs", asked.seed)
+        self._dealer.ask("open", asked.reference, ["Model", "get_inputs", "get_init_inputs"])
+        reference.ask("open", asked.reference, ["Model"])
+        arguments = self._dealer.fetch("draw", "get_init_inputs", asked.seed)
         reference.ask("build", "Model", arguments)
         candidate.ask("open", asked.candidate, ["ModelNew"])
         candidate.ask("build", "ModelNew", arguments)
@@ -75,7 +80,7 @@ class Match:
         pairs: list[tuple[Call, Call]] = []
         deadline = monotonic() + _SAMPLE_S
         while len(pairs) < _FEWEST_SAMPLES or (len(pairs) < _MOST_SAMPLES and monotonic() < deadline):
-            pairs.append(self._sample())
+            pairs += [self._sample(), self._sample()]
         self._check_clock(pairs)
         self.outcome.base_ns = [base.ns for base, _ in pairs]
         self.outcome.new_ns = [new.ns for _, new in pairs]
@@ -85,8 +90,11 @@ class Match:
     def _sample(self) -> tuple[Call, Call]:
         seed = self._random.getrandbits(31)
         packed, inputs = self._draw(seed)
-        sides = [self._reference, self._candidate]
-        if self._calls:  # the reference goes first once, so that a fault of both is laid to it
+        # Each side leads once in every two samples, and the reference in the first, so a fault of both is laid to it.
+        sides = self._order
+        if self._calls % 2:
+            sides.reverse()
+        elif self._calls:
             self._random.shuffle(sides)
         calls, tensors = {}, {}
         for side in sides:
@@ -99,7 +107,7 @@ class Match:
 
     def _draw(self, seed: int) -> tuple[bytes, list[torch.Tensor]]:
         scale = self._random.uniform(0.5, 1) if self._must_scale else 1.0
-        packed = self._reference.fetch("draw", "get_inputs", seed, scale)
+        packed = self._dealer.fetch("draw", "get_inputs", seed, scale)
         try:
             values = torch.load(io.BytesIO(packed), map_location="cpu", weights_only=False)
         except (ImportError, AttributeError):
@@ -151,8 +159,7 @@ class Match:
         if reference:
             flops = reference["flops"]
             outcome.flops, outcome.bytes = sum(flops.values()) or None, reference["bytes"]
-            if flops and (precision := max(flops, key=flops.get)):
-                outcome.pipe = f"matrix_{precision}"
+            outcome.precision = max(flops, key=flops.get, default=None) or None
         if candidate is None:
             outcome.notes.append("its operators could not be listed")
         elif used := candidate["operators"]:

@@ -46,7 +46,7 @@ class Remote:
         with self._blamed():
             self.connection.send_bytes(pickle.dumps((step, arguments)))
             reply = json.loads(self._receive())
-            if "no_device" in reply and self._role == "reference":
+            if "no_device" in reply and self._role != "candidate":
                 raise DeviceError(reply["no_device"])
             if "failure" in reply:
                 raise self.fault(str(reply["failure"]))
@@ -65,7 +65,7 @@ class Remote:
             return outputs, inputs
 
     def fault(self, what: str) -> RoundError:
-        return RoundError(f"the reference is broken: it {what}" if self._role == "reference" else what)
+        return RoundError(f"the reference is broken: it {what}" if self._role != "candidate" else what)
 
     def end(self) -> int:
         if self._status is None:

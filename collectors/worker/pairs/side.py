@@ -65,7 +65,6 @@ class Side:
             raise DeviceError(str(error)) from None
         kind = self._device.partition(":")[0]
         self._synchronize = (lambda: None) if kind == "cpu" else getattr(torch, kind).synchronize
-        self._flush = torch.empty(0 if kind == "cpu" else _FLUSH_BYTES, dtype=torch.int8, device=self._device)
         torch.set_num_threads(min(self._asked.cores, torch.get_num_threads()))
         torch.set_grad_enabled(False)
         self._guard = Guard()
@@ -82,6 +81,7 @@ class Side:
 
     def build(self, name: str, packed: bytes) -> None:
         arguments = _unpack(packed)
+        self._flush = torch.empty(0 if self._device == "cpu" else _FLUSH_BYTES, dtype=torch.int8, device=self._device)
         _seed(self._asked.seed)
         model = getattr(self._module, name)(*arguments)
         self._model = model.to(self._device) if isinstance(model, torch.nn.Module) else model
