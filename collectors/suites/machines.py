@@ -9,7 +9,6 @@ from kernelscope.errors import KernelscopeError, listed
 from kernelscope.model import Device
 
 from .. import backends, process, roofs, worker_client
-from ..calibration import roofs_for
 from ..host import describe_host
 from . import builtins
 from .task import Machine, Task
@@ -40,10 +39,10 @@ def describe(device: str, python: str) -> tuple[str, Machine]:
     if device == "cpu":
         host = describe_host()
         cpu = Device("cpu", host.cpu_name, host.arch, figures=roofs.cpu_figures(host, host.cores))
-        return device, Machine(roofs_for(cpu, python), {}, host.free_bytes)
+        return device, Machine(cpu, {}, host.free_bytes)
     seen = worker_client.describe(device, python)
     found = Device(seen.vendor, seen.name, seen.arch, figures=seen.figures)
-    return seen.device, Machine(roofs_for(found, python), {"torch": seen.torch}, seen.free_bytes)
+    return seen.device, Machine(found, {"torch": seen.torch}, seen.free_bytes)
 
 
 def ring_bytes(machine: Machine) -> int:

@@ -69,7 +69,8 @@ class CaseRunner:
             program = [*in_folder, *commands.argv(task.command, scratch / "profiled")]
         else:
             request = self._request(task, folder)
-            run = self._of_reply(task, self._worker.ask(request, task.timeout_s))
+            guest = task.call and f"{task.folder}/{task.call.rpartition(':')[0]}"
+            run = self._of_reply(task, self._worker.ask(request, task.timeout_s, guest))
             program = [*worker_command(self._python), str(scratch / "case.json")]
             Path(program[-1]).write_bytes(msgspec.json.encode(request))
         if task.counters or task.trace:

@@ -52,10 +52,12 @@ class WorkerLink:
     def __init__(self, python: str) -> None:
         self._python = python
         self._child: process.Child | None = None
+        self._guest: str | None = None
 
-    def ask(self, request: dict[str, Any], timeout_s: float) -> Reply:
-        child = self._child
-        if not child or child.process.poll() is not None:
+    def ask(self, request: dict[str, Any], timeout_s: float, guest: str | None) -> Reply:
+        """`guest` names the user's file that the case runs. What that does to torch must not reach others' cases."""
+        child, is_tainted, self._guest = self._child, self._guest not in (None, guest), guest
+        if not child or is_tainted or child.process.poll() is not None:
             self.close()
             child = process.Child(worker_command(self._python), stdin=subprocess.PIPE, stdout=subprocess.PIPE)
             self._child = child
