@@ -7,14 +7,14 @@ import threading
 import time
 from collections.abc import Sequence
 from dataclasses import replace
-from importlib import import_module
 from pathlib import Path
 
 import msgspec
 import numpy as np
 
 from kernelscope.errors import CollectionError, InputError
-from kernelscope.model import Case, Labels, Launches, Run, SideTable
+from kernelscope.model import Case, Labels, Run, SideTable
+from kernelscope.readers.bench import read_result
 
 from .. import process
 from ..request import Request
@@ -74,7 +74,7 @@ class Commands:
         if not path.exists() or (path.is_file() and not path.stat().st_size):
             raise CollectionError(f"{Path(command[0]).name} wrote nothing to {place}. Check its arguments.")
         try:
-            run = import_module("kernelscope.readers.bench").read_result(path, task.format)
+            run = read_result(path, task.format)
         except InputError as fault:
             raise CollectionError(str(fault).replace(str(path), place)) from fault
         return _as_cases_of(task, run)
@@ -105,7 +105,7 @@ def _visibility(device: str) -> dict[str, str]:
 
 def _as_cases_of(task: Task, run: Run) -> Run:
     """Puts the task's id before those of the result's cases, and its parameters beside theirs."""
-    launches: Launches = run.launches
+    launches = run.launches
     if not run.cases:
         whole = replace(launches, case=Labels.constant(task.id, len(launches)))
         return replace(run, launches=whole, cases=(Case(task.id, task.name, task.params),))

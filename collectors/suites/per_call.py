@@ -13,7 +13,9 @@ from kernelscope.model.run import Cell
 
 # The kernels that the worker launches before and after each call.
 _OPENING, _CLOSING = re.compile(r"erfinv", re.IGNORECASE), re.compile(r"erfc(?![xi])", re.IGNORECASE)
-_RATIO = re.compile(r"ratio|(?<![a-z])rate|_bw|utili[sz]ation|usage|pct|[._]per_|_bound|busy$|hit$", re.IGNORECASE)
+_RATIO = re.compile(
+    r"(?<![a-z])rat(io|e)|percent|_bw|utili[sz]ation|usage|pct|[._]per_|_bound|busy$|hit$", re.IGNORECASE
+)
 _COUNT = re.compile(r"_cache_hit$|^[A-Z0-9_]+(_sum)?(\[\d+\])?$|\.(sum|avg|min|max)$")
 _SETTING = re.compile(r"(launch|device|profiler)__")
 _CORE_TIMES = (("aiv_", "aiv_time"), ("", "aicore_time"))
@@ -67,7 +69,7 @@ def kernel_table(launches: Launches, case: str) -> SideTable:
 def _is_ratio(name: str, unit: str) -> bool:
     if unit in ("%", "hz") or "/" in unit:
         return True
-    return bool(_RATIO.search(name.replace("uration", "").replace("eration", ""))) and not _COUNT.search(name)
+    return bool(_RATIO.search(name)) and not _COUNT.search(name)
 
 
 def _weights(launches: Launches, name: str) -> Floats:
