@@ -75,10 +75,8 @@ def evaluate(request: Request, progress: Callable[[int, int, str], None] = lambd
     assessments = []
     for done, name in enumerate(names):
         progress(done, len(names), name)
-        scratch = options.scratch / name
-        with reporting(scratch):
-            scratch.mkdir(parents=True, exist_ok=True)
-        assessments.append(layout.assess(name, replace(options, scratch=scratch)))
+        with reporting(options.scratch):
+            assessments.append(layout.assess(name, options))
     if any(size.flops or size.bytes for each in assessments for size in each.measurements):
         progress(len(names), len(names), "finding the device's roofs")
         device = calibration.roofs_for(device, python)
