@@ -21,7 +21,7 @@ from .task import Executor, Finished, Machine, Task
 
 NOT_RUN = "Not run yet: go on with --resume."
 # The run folder is rewritten whole, so that may take a twentieth of the time at most.
-_REFRESH_S, _REFRESH_SHARE = 2.0, 0.05
+_REFRESH_SHARE = 0.05
 
 
 @dataclass(frozen=True)
@@ -70,15 +70,17 @@ def run_suite(
         if options.retry_failed:
             ledger.forget_failures(tasks)
         pending = {task.id: task for task in tasks if task.id not in ledger.results}
-        total, to_do = len(tasks), len(pending)
+        total = len(tasks)
         ledger.write()
-        report(Progress(total - to_do, total))
-        started = time.monotonic()
+        report(Progress(total - len(pending), total))
+        ends: list[float] = []
 
         def on_finished(finished: Finished) -> bool:
             if task := pending.pop(finished.task.id, None):
                 ledger.add(replace(finished, task=task))
-                left_s = (time.monotonic() - started) / (to_do - len(pending)) * len(pending)
+                ends.append(time.monotonic())
+                # From the first case's end, since its time is mostly the worker's start.
+                left_s = (ends[-1] - ends[0]) / (len(ends) - 1) * len(pending) if len(ends) > 1 else None
                 report(Progress(total - len(pending), total, left_s, finished))
             return options.keep_going or not has_failed(finished.run)
 
@@ -138,14 +140,13 @@ class _Ledger:
         self._journal.add(finished)
         self.results[finished.task.id] = finished.run
         if time.monotonic() >= self._next_write:
+            started = time.monotonic()
             self.write()
+            self._next_write = started + (time.monotonic() - started) / _REFRESH_SHARE
 
     def write(self) -> Run:
-        started = time.monotonic()
         run = self._run()
         write_run_into(run, self._journal.folder)
-        now = time.monotonic()
-        self._next_write = now + max(_REFRESH_S, (now - started) / _REFRESH_SHARE)
         return run
 
     def _run(self) -> Run:

@@ -12,15 +12,16 @@ from typing import Any
 from kernelscope.errors import ConfigError, listed, suggestion
 from kernelscope.model import Params
 from kernelscope.model.run import Cell
+from kernelscope.readers.bench import FORMATS
 from kernelscope.yaml_files import load, located, validate
 
 from .builtins import check_case
+from .commands import OUTPUT
 from .ranges import value_of, values_of
 from .schema import Entry, Settings, SuiteFile
 from .task import Inputs, Requires, Sampling, Task
 
 _PLACEHOLDER = re.compile(r"\{(\{\w+\})\}|(?<!\$)\{([A-Za-z_]\w*)\}")
-_FILLED_BY_RUNNER = ("output", "device", "python")
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,9 @@ def _tasks(entry: Entry, folder: Path, most: int, so_far: int) -> Iterator[Task]
         raise ConfigError("needs exactly one of 'op', 'call' and 'command'.")
     if entry.format and not entry.command:
         raise ConfigError("'format' goes with 'command' only.")
+    if entry.format is not None and entry.format not in FORMATS:
+        hint = suggestion(entry.format, FORMATS) or f" Use {listed(FORMATS, 20)}."
+        raise ConfigError(f"format: '{entry.format}' is not a result format.{hint}")
     if entry.call is not None and not re.fullmatch(r".+\.py:[\w.]+", entry.call):
         raise ConfigError(f"call: '{entry.call}' is not of the form file.py:function.")
     inputs, sampling, requires = _checked_settings(entry)
@@ -142,7 +146,7 @@ def _filled(words: Sequence[str | int | float] | None, params: Params) -> list[s
         escaped, name = match.groups()
         if name in params:
             return _as_text(params[name])
-        if escaped or name in _FILLED_BY_RUNNER:
+        if escaped or match[0] == OUTPUT:
             return escaped or match[0]
         hint = suggestion(name, params) or (f" The case has {listed(params, 10)}." if params else "")
         raise ConfigError(f"{match[0]} is not a parameter.{hint} Write {{{match[0]}}} for the text itself.")

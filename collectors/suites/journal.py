@@ -41,7 +41,9 @@ class Journal:
 
     def check(self, *, resume: bool, force: bool) -> None:
         """Only an earlier run is ever replaced, and only on request."""
-        if not os.path.isfile(self._header):
+        with reporting(self.folder):
+            is_ours = self._header.is_file()
+        if not is_ours:
             Workspace(self.folder).check(force=force, resume=False)
         elif not (resume or force):
             raise OutputError(f"{self.folder}: already holds a run. Add --resume to go on, or --force to start again.")

@@ -21,7 +21,7 @@ class LocalExecutor:
 
     def machine(self) -> Machine:
         with ThreadPoolExecutor(len(self._runners)) as pool:
-            machines = list(pool.map(CaseRunner.machine, self._runners.values()))
+            machines: list[Machine] = list(pool.map(lambda runner: runner.machine(), self._runners.values()))
         kinds = {(each.device.vendor, each.device.name, each.device.arch) for each in machines}
         if len(kinds) > 1:
             found = ", ".join(f"{name} is {m.device.name}" for name, m in zip(self._runners, machines, strict=True))

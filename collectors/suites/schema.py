@@ -12,12 +12,12 @@ class Settings(Strict, kw_only=True):
     """What `defaults` gives to every case. Mappings are merged key by key, and checked once merged."""
 
     category: str | None = None
-    tags: str | list[str] = []  # noqa: RUF012
-    params: Params = {}  # noqa: RUF012
-    matrix: dict[str, Any] = {}  # noqa: RUF012
-    inputs: dict[str, Any] = {}  # noqa: RUF012
-    sampling: dict[str, Any] = {}  # noqa: RUF012
-    requires: dict[str, Any] = {}  # noqa: RUF012
+    tags: str | list[str] = []
+    params: Params = {}
+    matrix: dict[str, Any] = {}
+    inputs: dict[str, Any] = {}
+    sampling: dict[str, Any] = {}
+    requires: dict[str, Any] = {}
     counters: Literal["quick", "roofline", "full"] | None = None
     trace: bool = False
     timeout: Annotated[float, Meta(gt=0, lt=1e6)] = 600.0
@@ -32,11 +32,11 @@ class Entry(Settings, kw_only=True):
     command: Annotated[list[str | int | float], Meta(min_length=1)] | None = None
     format: str | None = None
     capture: Annotated[list[str | int | float], Meta(min_length=1)] | None = None
-    files: list[str] = []  # noqa: RUF012 (text files that travel with the case to another machine)
+    files: list[str] = []  # text files that travel with the case to another machine
 
 
 class SuiteFile(Strict, kw_only=True):
     name: str | None = None
     max_cases: Annotated[int, Meta(ge=1, le=1_000_000)] = 10_000
-    defaults: dict[str, Any] = {}  # noqa: RUF012
+    defaults: dict[str, Any] = {}
     cases: Annotated[list[dict[str, Any]], Meta(min_length=1)]

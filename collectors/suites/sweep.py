@@ -13,7 +13,7 @@ from kernelscope.model.run import Cell
 _Record = dict[str, Cell]
 _FIGURES = ("calls", "median_ns", "mean_ns", "min_ns", "max_ns", "stddev_ns")
 _WORK = {"work_flops": "flops", "work_bytes": "bytes"}
-_NOT_ADDITIVE = re.compile(r"%|/|Hz|ratio|rate|pct|percent|utili[sz]ation|bandwidth|_bw|_per_|clock|temper", re.I)
+_NOT_ADDITIVE = re.compile(r"%|/|Hz|(?<![a-z])rat(io|e)|pct|percent|utili[sz]ation|bandwidth|_bw|_per_|clock", re.I)
 
 
 def case_sheet(run: Run) -> Sheet:
@@ -70,7 +70,7 @@ def _figures(run: Run) -> dict[str, _Record]:
         counts = np.zeros(call.max() + 1)
         np.maximum.at(counts, call, launches.count[rows])
         duration_ns = launches.duration_ns[rows]
-        record = _times(np.bincount(call, duration_ns), counts, own)
+        record = _times(np.bincount(call, duration_ns).astype(np.float64), counts, own)
         for name, values in own.items():
             if name in COMMON_COLUMNS and name not in _WORK:
                 continue

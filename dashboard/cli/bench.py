@@ -46,6 +46,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="DEVICE",
         help="cpu, cuda:N or npu:N; repeat it for several (default: every accelerator, else the CPU)",
     )
+    cluster = where.add_mutually_exclusive_group()
+    cluster.add_argument("--scheduler", metavar="ADDRESS", help="run on the workers of this Dask scheduler")
+    cluster.add_argument("--slurm", type=int, metavar="JOBS", help="run on this many Slurm jobs")
+    where.add_argument(
+        "--slurm-option", metavar="KEY=VALUE", help="such as queue=gpu walltime=02:00:00 gres=gpu:4", **many
+    )
     options.add_python(parser)
     how = parser.add_argument_group("running")
     how.add_argument("--keep-going", action="store_true", help="go on after a failed case")
@@ -94,6 +100,12 @@ def _check(args: argparse.Namespace) -> None:
         raise InputError("name the run folder with -o RUN, or see the cases with --list.")
     if args.retry_failed and not args.resume:
         raise InputError("--retry-failed goes with --resume.")
+    if args.slurm_option and args.slurm is None:
+        raise InputError("--slurm-option goes with --slurm JOBS.")
+    if args.devices and (args.scheduler is not None or args.slurm is not None):
+        raise InputError("--device names this machine's devices. On a cluster, the workers declare theirs.")
+    if args.list and args.slurm is not None:
+        raise InputError("--list would submit jobs only to see their devices. Leave out --slurm.")
     for path in args.export:
         if path.suffix.lower() not in (".csv", ".xlsx"):
             raise InputError(f"{path}: --export writes a file whose name ends in .csv or .xlsx.")
@@ -106,8 +118,13 @@ def _python(args: argparse.Namespace) -> str:
 
 
 def _executor(args: argparse.Namespace) -> "Executor":
+    from kernelscope.collectors.suites import cluster, cluster_link, cluster_slurm
     from kernelscope.collectors.suites.local import LocalExecutor
 
+    if args.scheduler is not None:
+        return cluster.ClusterExecutor(cluster_link.DaskLink(args.scheduler), args.python)
+    if args.slurm is not None:
+        return cluster_slurm.on_slurm(args.slurm, args.slurm_option, args.python)
     return LocalExecutor(args.devices, _python(args))
 
 
@@ -140,7 +157,7 @@ def _tell(progress: "Progress", advance: Callable[[int, int, str], None]) -> Non
         console.say(f"{counted(progress.total, 'case')}{earlier}")
         advance(progress.done, progress.total, "")
         return
-    left = f"{timedelta(seconds=round(progress.left_s or 0))} left"
+    left = f"{'?' if progress.left_s is None else timedelta(seconds=round(progress.left_s))} left"
     advance(progress.done, progress.total, left)
     cases = progress.latest.run.cases
     worst = next((case for status in ("failed", "skipped") for case in cases if case.status == status), None)

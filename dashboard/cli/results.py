@@ -3,7 +3,8 @@
 import argparse
 import json
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from kernelscope.analysis.per_launch import launch_sheet
@@ -45,6 +46,7 @@ def emit(args: argparse.Namespace, result: Result, views: Sequence[View]) -> Non
             sheets = {name: table(name) for name in (*SHEETS, *(["launches"] if args.per_launch else []))}
             listings = (each for run in result.runs[:1] for panel in run.panels for each in panel.tables)
             sheets |= {f"{each.number} {each.title}": table_sheet(each) for each in listings if each.listing}
+            sheets |= _case_sheets(views[0], sheets)
             _deliver(args, exports.to_xlsx({name: each for name, each in sheets.items() if each.rows}))
         case _:
             mode: Mode = "roofline" if args.roof_only else "names" if args.list_kernels else "summary"
@@ -74,6 +76,19 @@ def save(path: Path, content: str | bytes) -> None:
 
 def terminal_pen() -> TerminalPen:
     return TerminalPen(console.width(), console.has_colour())
+
+
+def _case_sheets(view: View, taken: Iterable[str]) -> dict[str, Sheet]:
+    """A sheet for each operator, with the selected cases."""
+    from kernelscope.collectors.suites.sweep import workbook
+
+    run = view.subject.run
+    if not run.cases:
+        return {}
+    launches = run.launches.take(view.scope.rows)
+    ran, idle = set(launches.case.present()), [(each.name, each.params) for each in view.kernels if each.status != "ok"]
+    cases = tuple(case for case in run.cases if case.id in ran or (case.name, case.params) in idle)
+    return workbook(replace(run, launches=launches, cases=cases), taken)
 
 
 def _usual_table(args: argparse.Namespace, result: Result) -> str:
