@@ -79,7 +79,8 @@ def difference(want: Any, got: Any) -> str | None:
         is_same = want == got or abs(want - got) <= 1e-3 * (1 + abs(want)) or (want != want and got != got)
     else:
         # Objects that have no equality of their own, such as launch handles, are not results.
-        is_same = type(want) is type(got) and ((want is not None and type(want).__eq__ is object.__eq__) or want == got)
+        has_equality = any("__eq__" in vars(each) for each in type(want).__mro__[:-1])
+        is_same = type(want) is type(got) and (not has_equality or want == got)
     return None if is_same else "its values differ from the reference's"
 
 
@@ -134,7 +135,7 @@ def _run_driver(request: dict[str, Any], side: dict[str, str], name: str) -> dic
     exec(compile(tree, request["driver"], "exec", dont_inherit=True), names)  # noqa: S102
     # The other side may have helper modules of the same names.
     for loaded in set(sys.modules) - before - {op}:
-        if os.path.dirname(str(getattr(sys.modules[loaded], "__dict__", {}).get("__file__"))) == side["home"]:
+        if Path(str(getattr(sys.modules[loaded], "__dict__", {}).get("__file__"))).parent == Path(side["home"]):
             del sys.modules[loaded]
     return names
 
@@ -243,7 +244,7 @@ def run_tests(request: dict[str, Any]) -> dict[str, Any]:
     if recorded and request.get("record"):
         Path(request["record"]).write_bytes(pickle.dumps(recorded))
     if request.get("recorded"):
-        wanted = pickle.loads(Path(request["recorded"]).read_bytes())  # noqa: S301 - written by the reference's process
+        wanted = pickle.loads(Path(request["recorded"]).read_bytes())  # written by the reference's process
         reply["difference"] = difference(wanted, recorded)
     return reply
 
