@@ -50,7 +50,7 @@ def _assess(name: str, problem: Problem, options: Options) -> Assessment:
     if len(problem.candidates) > 1:
         files = listed(each.relative_to(options.candidates) for each in problem.candidates)
         return Assessment(name, False, f"several candidates fit: {files}")
-    outcomes = _play(problem, options)
+    outcomes = _play(name, problem, options)
     first, failure = outcomes[0], outcomes[-1].failure
     if failure:
         return Assessment(name, False, failure)
@@ -65,9 +65,9 @@ def _assess(name: str, problem: Problem, options: Options) -> Assessment:
     return Assessment(name, True, measurements=[measurement], notes=tuple(first.notes))
 
 
-def _play(problem: Problem, options: Options) -> list[Outcome]:
+def _play(name: str, problem: Problem, options: Options) -> list[Outcome]:
     """The rounds, up to the first that fails."""
-    logs = options.scratch.absolute()
+    logs = (options.scratch / name).absolute()
     seeds, cores = random.Random(options.seed), describe_host().cores
     outcomes: list[Outcome] = []
     with reporting(logs), tempfile.TemporaryDirectory(prefix="kernelscope-", ignore_cleanup_errors=True) as folder:
