@@ -67,7 +67,7 @@ class Commands:
         return take_turn(lambda: int, budget, page_faults=lambda: 0, on_device=once)
 
     def read(self, task: Task, folder: Path, scratch: Path) -> Run:
-        command, result, stdout = task.command or (), scratch / "result", scratch / "stdout"
+        command, result, stdout = task.command or [], scratch / "result", scratch / "stdout"
         self.run(self.argv(command, result), folder, stdout, task.timeout_s)
         has_file = any(OUTPUT in word for word in command)
         path, place = (result, OUTPUT) if has_file else (stdout, "its standard output")
