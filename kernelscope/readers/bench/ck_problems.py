@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from ...model import Params
 
-_TENSOR = re.compile(r"(?:\w+(\[\d+\]) )?([\w\[\]]+) ?: ?dim \d+, lengths \{([\d, ]*)\}, strides \{([\d, ]*)\}")
+_TENSOR = re.compile(r"([\w\[\]]+) ?: ?dim \d+, lengths \{([\d, ]*)\}, strides \{([\d, ]*)\}")
 _SETTING = re.compile(r"(\w+) = +(.*?)(?=[ ,]+\w+ = |[ ,:]*$)")
 _KEYS = {"datatype": "dtype"}
 # Words of a kernel's or a file's name, without case or underscores, and the operation that they stand for.
@@ -23,7 +23,8 @@ _OPERATIONS = {
 
 def tensors(line: str) -> Params:
     found: Params = {}
-    for group, name, *lists in _TENSOR.findall(line):
+    group = member[1] if (member := re.match(r"\s*\w+(\[\d+\]) \w", line)) else ""
+    for name, *lists in _TENSOR.findall(line):
         lengths, strides = ([int(each) for each in re.findall(r"\d+", numbers)] for numbers in lists)
         is_packed = strides == [math.prod(lengths[at + 1 :]) for at in range(len(lengths))]
         layout = "" if is_packed else f"/{','.join(map(str, strides))}"

@@ -48,9 +48,7 @@ def parse(file: InputFile) -> Report:
         result = _result(problem, usual)
         if not result.params:
             result.params = {"position": position}
-            report.warnings.append(
-                "Some results do not state their problem, so they are matched by position in the log."
-            )
+            report.warnings.append("Results that do not state their problem are matched by position in the log.")
         if problem.best is None and result.timings:
             report.warnings.append(f"{file.path.name}: a problem has no Best line; its fastest instance is shown.")
         report.results.append(result)

@@ -27,7 +27,7 @@ def content(file: InputFile) -> str:
 
 def documents(file: InputFile, key: str) -> list[Json]:
     """The outermost documents that mention a key. A broken one is a fault, though others be whole."""
-    source, decoder, found, at = content(file), json.JSONDecoder(strict=False), [], 0
+    source, decoder, found, at = content(file), json.JSONDecoder(), [], 0
     while start := _START.search(source, at):
         try:
             document, at = decoder.raw_decode(source, start.start())
@@ -35,9 +35,7 @@ def documents(file: InputFile, key: str) -> list[Json]:
             at = max(error.pos, start.end())
             if f'"{key}"' not in source[start.start() : at]:
                 continue
-            if ("\n" not in source[at:].strip() and not source.rstrip().endswith(("}", "]"))) or not source[
-                at:
-            ].strip():
+            if "\n" not in source[at:].strip():
                 raise file.cut_off("its JSON does not end") from error
             raise file.fault(
                 f"the JSON breaks off at line {error.lineno}. Have the benchmark write it to a file of its own."

@@ -1,0 +1,114 @@
+"""All input here is synthetic."""
+
+import gzip
+import json
+
+import pytest
+
+from kernelscope.errors import InputError
+from kernelscope.readers import read_runs
+from kernelscope.readers.bench import FORMATS, read_result
+
+CONTEXT = {"host_name": "SECRET", "executable": "/home/SECRET/b", "num_cpus": 2}
+ROW = {"name": "copy", "run_name": "copy", "run_type": "iteration", "real_time": 2, "cpu_time": 1, "time_unit": "us"}
+SUMMARY = {"tag": "nv/cold/time/gpu/mean", "data": [{"name": "value", "value": "2e-6"}]}
+DOCUMENTS = {
+    "google-benchmark": {"context": CONTEXT, "benchmarks": [ROW]},
+    "iree": {"benchmarks": [{"benchmark_info": {"model_name": "m"}, "context": CONTEXT, "results": [ROW]}]},
+    "nvbench": {
+        "meta": {"argv": ["SECRET"]},
+        "devices": [{"id": 0, "name": "GPU"}],
+        "benchmarks": [{"name": "b", "states": [{"device": 0, "axis_values": None, "summaries": [SUMMARY]}]}],
+    },
+    "pytest-benchmark": {"machine_info": {"node": "SECRET"}, "benchmarks": [{"name": "t", "stats": {"mean": 2e-6}}]},
+    "kernelbench": {"level1": {"1_a.py": {"mean": 0.002, "num_trials": 1}}},
+    "tritonbench": [{"input_size": [[4, 4], True], "ms": 0.002, "GB/s": 1, "TFLOPS": 0}],
+    "geak": [{"params": {"n": None}, "ms": 0.002, "min_ms": 0.003, "max_ms": 0.001, "GB/s": "N/A"}],
+}
+TEXTS = {name: json.dumps(document, indent=1) for name, document in DOCUMENTS.items()} | {
+    "ckprofiler": "Node name: SECRET\nBest configuration parameters:\nname: K<1, 2>\navg_time: 0.002\nGB/s: 3, SplitK 1"
+}
+
+
+@pytest.fixture
+def write(tmp_path):
+    def written(content, name="out.txt"):
+        (tmp_path / name).write_text(content if isinstance(content, str) else json.dumps(content))
+        return tmp_path / name
+
+    return written
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_a_result_is_found_among_other_output(write, name):
+    path = write(f'[info] {{"a": 1}} {{"broken\n{TEXTS[name]}\ndone\n')
+    path.write_bytes(gzip.compress(path.read_bytes()))
+    for run in (read_result(path, None), read_result(path, name), *read_runs(path.parent)):
+        assert (run.source, run.launches.duration_ns.tolist()) == (name, [pytest.approx(2000)])
+        assert "SECRET" not in repr(run)
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_a_cut_off_file_is_refused(write, name):
+    with pytest.raises(InputError, match="cut off"):
+        read_result(write(TEXTS[name][: -20 if name == "ckprofiler" else -4]), name)
+
+
+def test_wrong_formats_are_named(write):
+    path = write(TEXTS["geak"])
+    with pytest.raises(InputError, match="Did you mean 'nvbench'"):
+        read_result(path, "nvbnch")
+    with pytest.raises(InputError, match="holds no nvbench results"):
+        read_result(path, "nvbench")
+
+
+def test_a_folder_is_one_run_without_its_score_files(write, tmp_path):
+    write(TEXTS["geak"], "a.json")
+    write([{"params": {"n": 1}, "error": "no memory"}], "b.json")
+    write([], "c.json")
+    scores = write({"a.json": {"ms": 0.9, "efficiency": 3}}, "all_perf_results.json")
+    (run,) = read_runs(tmp_path)
+    assert [(case.name, case.reason) for case in run.cases] == [
+        ("a", None),
+        ("b", "no memory"),
+        ("c", "no input size ran"),
+    ]
+    assert {name: column[0] for name, column in run.launches.columns.items()} == {"p20_time": 1000, "p80_time": 3000}
+    with pytest.raises(InputError, match="scores, not times"):
+        read_runs(scores)
+
+
+def test_files_that_share_a_case_stay_apart(write, tmp_path):
+    for name in ("a.json", "b.json"):
+        write(TEXTS["google-benchmark"], name)
+    assert [case.params for case in read_runs(tmp_path)[0].cases] == [{"file": "a"}, {"file": "b"}]
+
+
+def test_google_benchmark_rates_and_skips(write):
+    rows = [
+        {**ROW, "bytes_per_second": 1e9},
+        {**ROW, "run_name": "copy/real_time", "bytes_per_second": 1e9},
+        {**ROW, "run_name": "other", "skipped": True, "skip_message": "no GPU"},
+    ]
+    run = read_result(write({"context": CONTEXT, "benchmarks": rows}))
+    assert run.launches.columns["work_bytes"].tolist() == [1000, 2000]
+    assert (run.cases[2].status, run.cases[2].reason) == ("skipped", "no GPU")
+
+
+def test_nvbench_keeps_other_clocks_apart(write):
+    (case,) = read_result(write(TEXTS["nvbench"].replace("cold/time/gpu", "cpu_only/time/cpu"))).cases
+    assert (case.status, case.params) == ("ok", {"timing": "cpu_only"})
+
+
+def test_ckprofiler_header_and_softmax(write):
+    run = read_result(
+        write(
+            "Branch name: dev\nGPU_arch:  Name: gfx942\n Compute Unit: 96\n Compute Unit: 304\nHIP version: 6.1\n"
+            "InstalledDir: /opt/rocm-6.1.2/llvm/bin\nBest Perf for datatype = f16_f16, length = 8,4,256, "
+            "stride = 1024,256,1, reduce dims 1,2, alpha = 1, beta = 0, 0.5 ms, 20 GB/s, K<1, 2>\n"
+        )
+    )
+    assert (run.device.arch, run.device.figures) == ("gfx942", {"compute_units": 304})
+    assert (run.provenance.branch, run.provenance.tools) == ("dev", {"hip": "6.1", "rocm": "6.1.2"})
+    assert run.cases[0].id == "softmax alpha=1 beta=0 dtype=f16_f16 length=8,4,256 reduce_dims=1,2 stride=1024,256,1"
+    assert run.launches.duration_ns.tolist() == [5e5]
