@@ -68,7 +68,7 @@ class Child:
     def wait(self, timeout_s: float | None) -> int | None:
         """The exit status, or None after the timeout. Either way, none of its processes is left."""
         try:
-            with _termination_as_interrupt():
+            with termination_as_interrupt():
                 return self.process.wait(timeout_s)
         except subprocess.TimeoutExpired:
             return None
@@ -100,7 +100,7 @@ def run(
     with ExitStack() as stack:
         sink = stack.enter_context(log.open("wb", buffering=0)) if log else None
         output = stack.enter_context(stdout.open("wb")) if stdout else None
-        stack.enter_context(_termination_as_interrupt())
+        stack.enter_context(termination_as_interrupt())
         child = Child(argv, env=env, cwd=cwd, stdout=output, sinks=[sink.write if sink else None, echo])
         status = child.wait(timeout_s)
     return status, child.printed
@@ -186,7 +186,7 @@ def _is_alive(process: psutil.Process) -> bool:
 
 
 @contextmanager
-def _termination_as_interrupt() -> Iterator[None]:
+def termination_as_interrupt() -> Iterator[None]:
     """The child has its own session, so a signal that ends us would otherwise leave it running."""
     is_main = threading.current_thread() is threading.main_thread()
     numbers = [each for each in (signal.SIGTERM, signal.SIGHUP) if is_main and signal.getsignal(each) == signal.SIG_DFL]

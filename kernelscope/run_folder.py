@@ -81,15 +81,18 @@ def write_run(run: Run, folder: Path, *, overwrite: bool = False) -> None:
 
 
 def write_run_into(run: Run, folder: Path) -> None:
-    """Write a run beside its raw/. The manifest comes last, so that half a run is never taken for one."""
+    """Write a run beside its raw/. The manifest comes last, and a run that only grows opens at every moment."""
     with reporting(folder):
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".", dir=folder) as scratch:
             draft = Path(scratch) / "run"
             write_run(run, draft)
-            remove_run(folder)
-            for path in sorted(draft.iterdir(), key=lambda path: path.name == MANIFEST):
-                path.replace(folder / path.name)
+            if not run.cases:
+                (folder / CASES).unlink(missing_ok=True)
+            files = sorted(path.relative_to(draft) for path in draft.rglob("*.csv"))
+            for name in (*files, Path(MANIFEST)):
+                (folder / name).parent.mkdir(exist_ok=True)
+                (draft / name).replace(folder / name)
 
 
 def remove_run(folder: Path) -> None:

@@ -57,7 +57,10 @@ def ring_bytes(machine: Machine) -> int:
 def why_skipped(task: Task, machine: Machine, python: str) -> str | None:
     device, wanted = machine.device, task.requires
     vendors, archs = _each(wanted.vendor), _each(wanted.arch)
-    if vendors and (device.vendor or "") not in map(str.lower, vendors):
+    present = {device.vendor}
+    if vendors and task.command and device.vendor == "cpu":  # a command finds an accelerator that torch does not
+        present |= {name for name in backends.VENDORS if backends.backend(name).has_hardware()}
+    if vendors and not present.intersection(map(str.lower, vendors)):
         return f"needs vendor {' or '.join(vendors)}, and this is {device.vendor}"
     if archs:
         arch = device.arch or identify(device).arch

@@ -1,16 +1,14 @@
 """A finished case as bytes, for the journal and for the wire."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 import numpy as np
 
 from kernelscope.model import Case, Columns, Device, Labels, Launches, Provenance, Run, SideTable
-from kernelscope.model.launches import LABEL_COLUMNS
+from kernelscope.model.launches import LABEL_COLUMNS, NUMBER_COLUMNS
 
 from .task import Finished, Task
-
-_NUMBERS = ("duration_ns", "start_ns", "count")
 
 
 class _Packed(msgspec.Struct):
@@ -39,7 +37,7 @@ def pack(finished: Finished) -> bytes:
         finished.task,
         finished.files,
         labels={name: getattr(launches, name).tolist() for name in LABEL_COLUMNS},
-        numbers={name: getattr(launches, name).tolist() for name in _NUMBERS},
+        numbers={name: getattr(launches, name).tolist() for name in NUMBER_COLUMNS},
         calls=launches.call.tolist(),
         columns={name: values.tolist() for name, values in launches.columns.items()},
         **{name: getattr(finished.run, name) for name in _OF_THE_RUN},
@@ -50,11 +48,9 @@ def pack(finished: Finished) -> bytes:
 def unpack(data: bytes) -> Finished:
     """Raises msgspec.DecodeError where the bytes are cut off or damaged."""
     packed = msgspec.msgpack.decode(data, type=_Packed)
-    launches = Launches.of(
-        call=np.array(packed.calls, np.int64),
-        columns=Columns({name: np.array(values, np.float64) for name, values in packed.columns.items()}),
-        **{name: np.array(values, np.float64) for name, values in packed.numbers.items()},
-        **{name: Labels.of(texts) for name, texts in packed.labels.items()},  # type: ignore[arg-type]
-    )
+    fields: dict[str, Any] = {name: np.array(values, np.float64) for name, values in packed.numbers.items()}
+    fields |= {name: Labels.of(texts) for name, texts in packed.labels.items()}
+    columns = Columns({name: np.array(values, np.float64) for name, values in packed.columns.items()})
+    launches = Launches.of(call=np.array(packed.calls, np.int64), columns=columns, **fields)
     run = Run(name=packed.task.name, launches=launches, **{name: getattr(packed, name) for name in _OF_THE_RUN})
     return Finished(packed.task, run, packed.files)

@@ -63,7 +63,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    from kernelscope.collectors.process import _termination_as_interrupt
+    from kernelscope.collectors.process import termination_as_interrupt
     from kernelscope.collectors.suites.driver import has_failed
     from kernelscope.collectors.suites.expand import load_suite
     from kernelscope.collectors.suites.journal import Journal
@@ -74,7 +74,7 @@ def execute(args: argparse.Namespace) -> int:
     items = select(suite, args.patterns, args.categories, args.tags)
     if not args.list:
         Journal(args.output).check(resume=args.resume, force=args.force)
-    with _termination_as_interrupt(), closing(_executor(args)) as executor:
+    with termination_as_interrupt(), closing(_executor(args)) as executor:
         if args.list:
             _list(args, items, executor)
             return 0

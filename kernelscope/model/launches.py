@@ -12,6 +12,7 @@ from .columns import Columns, Floats, Ints, Labels, Mask
 
 KINDS = ("compute", "communication", "copy")
 LABEL_COLUMNS = ("case", "kernel", "op", "device", "stream", "step", "kind", "shape", "work")
+NUMBER_COLUMNS = ("duration_ns", "start_ns", "count")
 
 # Numeric columns that mean the same for every vendor. Any other column is a vendor's counter.
 COMMON_COLUMNS: Mapping[str, str] = {

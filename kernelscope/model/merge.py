@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from .columns import Columns, Floats, Labels
-from .launches import LABEL_COLUMNS, Launches
+from .launches import LABEL_COLUMNS, NUMBER_COLUMNS, Launches
 from .run import Run, SideTable
 
 
@@ -31,15 +32,10 @@ def _concatenated(parts: Sequence[Launches]) -> Launches:
     first_calls = np.cumsum([0, *(part.call.max(initial=-1) + 1 for part in parts)])
     calls = [np.where(part.call < 0, -1, part.call + first) for part, first in zip(parts, first_calls, strict=False)]
     names = dict.fromkeys(name for part in parts for name in part.columns)
-    return Launches.of(
-        call=np.concatenate(calls),
-        columns=Columns({name: partial(_column, parts, name) for name in names}),
-        **{
-            name: np.concatenate([getattr(part, name) for part in parts])
-            for name in ("duration_ns", "start_ns", "count")
-        },
-        **{name: Labels.concatenate([getattr(part, name) for part in parts]) for name in LABEL_COLUMNS},  # type: ignore[arg-type]
-    )
+    fields: dict[str, Any] = {name: np.concatenate([getattr(part, name) for part in parts]) for name in NUMBER_COLUMNS}
+    fields |= {name: Labels.concatenate([getattr(part, name) for part in parts]) for name in LABEL_COLUMNS}
+    columns = Columns({name: partial(_column, parts, name) for name in names})
+    return Launches.of(call=np.concatenate(calls), columns=columns, **fields)
 
 
 def _column(parts: Sequence[Launches], name: str) -> Floats:

@@ -12,6 +12,7 @@ import psutil
 import pytest
 
 from kernelscope.collectors import traces
+from kernelscope.collectors.backends import nvidia
 from kernelscope.collectors.suites import builtins, machines
 from kernelscope.collectors.suites.packing import pack, unpack
 from kernelscope.collectors.suites.runner import CaseRunner, why_skipped
@@ -246,3 +247,11 @@ def test_a_cpu_s_clock_and_throttling(tmp_path):
     assert [read(), read()] == [(2e9, None), (2e9, False)]
     events.write_text("4")
     assert read() == (2e9, True)
+
+
+def test_a_command_may_use_an_accelerator_that_torch_does_not_see(monkeypatch):
+    task = Task(id="a", name="a", command=["true"], requires=Requires(vendor="nvidia"))
+    machine = Machine(Device("cpu"), {})
+    for is_present in (False, True):
+        monkeypatch.setattr(nvidia, "has_hardware", lambda is_present=is_present: is_present)
+        assert (why_skipped(task, machine, sys.executable) is None) == is_present
