@@ -84,7 +84,7 @@ def test_the_work_is_the_references(evaluated, analyze):
     (run,) = analyze(evaluated.root / "run/candidate", "-k", "3_linear_relu")["runs"]
     (kernel,) = run["kernels"]
     assert kernel["flops"] / kernel["count"] == 2 * 128 * 256 * 256
-    assert kernel["bytes"] / kernel["count"] == 4 * (128 * 256 + 256 * 256 + 256 + 128 * 256)
+    assert kernel["dram_bytes"] / kernel["count"] == 4 * (128 * 256 + 256 * 256 + 256 + 128 * 256)
 
 
 def test_rounds_are_fresh_and_nothing_is_left_behind(evaluated):
