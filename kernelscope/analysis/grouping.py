@@ -110,12 +110,16 @@ def _add_times(kernels: list[Kernel], scope: Scope, groups: Groups, by: GroupBy)
         np.where(samples.any(counts > 1)[samples.index], np.nan, (each_ns - mean_ns[samples.index]) ** 2)
     )
     sampled = samples.total(np.where(np.isnan(each_ns), 0.0, 1.0))
+    is_one_summary = (groups.total(1.0) == 1) & groups.any(scope.launches > 1)
+    stated_spread = groups.total(numbers(scope("stddev_ns")))
     whole_ns = np.nansum(total_ns)
     columns = {
         "total_ns": total_ns,
         "share": 100 * total_ns / whole_ns if whole_ns else total_ns * np.nan,
         "mean_ns": mean_ns,
-        "stddev_ns": np.sqrt(squares / np.where(sampled > 1, sampled - 1, np.nan)),
+        "stddev_ns": np.where(
+            is_one_summary, stated_spread, np.sqrt(squares / np.where(sampled > 1, sampled - 1, np.nan))
+        ),
         "median_ns": median,
         "min_ns": low,
         "max_ns": high,

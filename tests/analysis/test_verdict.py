@@ -98,7 +98,8 @@ def test_launches_with_unknown_work_do_not_dilute_the_rest():
 
 
 def test_a_summary_row_invents_no_samples():
-    kernel = judged(launch(duration_ns=600, count=3, min_ns=100, max_ns=400))
+    kernel = judged(launch(duration_ns=600, count=3, min_ns=100, max_ns=400, stddev_ns=173))
+    assert kernel.stddev_ns == 173
     assert (kernel.count, kernel.mean_ns, kernel.median_ns, kernel.min_ns, kernel.max_ns) == (3, 200, None, 100, 400)
 
 

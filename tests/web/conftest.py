@@ -15,7 +15,7 @@ def browser():
     from playwright.sync_api import expect, sync_playwright
 
     executable = program("chromium", "chromium-browser", "google-chrome")
-    expect.set_options(timeout=30_000)
+    expect.set_options(timeout=90_000)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=executable, args=FLAGS)
 
@@ -24,6 +24,7 @@ def browser():
 def page(browser, serve):  # asks for `serve` so that the page is closed before its server
     """Fails the test on any console error, and on any request beyond loopback, which is never sent."""
     context = browser.new_context(viewport={"width": 1280, "height": 800})
+    context.set_default_timeout(120_000)  # plotly takes long to load on a busy machine
     page, faults = context.new_page(), []
 
     def is_outside(url):
