@@ -4,6 +4,9 @@ BIN := $(abspath $(VENV))/bin
 READY := $(VENV)/.installed
 TYPES := build/types
 
+# Packages are installed without bytecode, which is quicker, so it must be written on first use.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test lint types format lock
 
 demo: $(READY)

@@ -23,7 +23,7 @@ from kernelscope.run_folder import COLLECTION_MARK, RAW, write_run
 from .. import calibration, worker_client
 from ..host import describe_host, git_state
 from .assessment import Assessment, Options
-from .protocols import find_layout
+from .protocols import find_layout, kernelbench
 from .runs import Side, run_of
 from .scores import Score, pipeline_files, score
 
@@ -73,10 +73,13 @@ def evaluate(request: Request, progress: Callable[[int, int, str], None] = lambd
     options = Options(*folders, python, target, _prepare(request.output), request.rounds, request.timeout_s)
 
     assessments = []
-    for done, name in enumerate(names):
-        progress(done, len(names), name)
-        with reporting(options.scratch):
-            assessments.append(layout.assess(name, options))
+    try:
+        for done, name in enumerate(names):
+            progress(done, len(names), name)
+            with reporting(options.scratch):
+                assessments.append(layout.assess(name, options))
+    finally:
+        kernelbench.close()  # the one layout that keeps a process between problems
     if any(size.flops or size.bytes for each in assessments for size in each.measurements):
         progress(len(names), len(names), "finding the device's roofs")
         device = calibration.roofs_for(device, python)

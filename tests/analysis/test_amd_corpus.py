@@ -8,6 +8,8 @@ import pytest
 from ..support import expected, items_with
 from .amd_reference import PANELS, compare, exceptions, is_compared
 
+pytestmark = pytest.mark.xdist_group("amd_reference")  # one worker, so that slow set-up is shared
+
 WITH_ANSWERS = items_with("amd/*/expected.csv")
 
 

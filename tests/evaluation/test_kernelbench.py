@@ -20,6 +20,8 @@ from kernelscope.errors import CollectionError
 
 from .kernelbench_samples import FAULTY, HONEST, RIGHT, model, reference, write
 
+pytestmark = pytest.mark.xdist_group("kernelbench")  # one worker, so that slow set-up is shared
+
 EXAMPLES = Path(__file__).parents[2] / "examples/kernels"
 HANGING = {"hanging": (model("time.sleep(600)"), "timed out", reference())}
 ALL_FAULTY = FAULTY | HANGING

@@ -25,6 +25,8 @@ from kernelscope.model import Case, Device
 from kernelscope.readers.discover import read_runs
 from tests.synthetic import launch, run_of
 
+pytestmark = pytest.mark.xdist_group("cluster")  # one worker, so that slow set-up is shared
+
 ONE, TWO = {"cuda:0": 1}, {"cuda:0": 1, "cuda:1": 1}
 
 

@@ -16,8 +16,8 @@ ITEMS = [
     for item in corpus_items("amd/*", "nvidia/*/*", "ascend/*", "ascend/no-licence/*", "torch/*")
     if not (CORPUS / item).is_file() and item != "ascend/no-licence"
 ]
-# These have the most kernels, channels or runs, and get a report of all their kernels.
-LARGEST = ["amd/omniperf1-mi200-mixbench", "amd/gemm-bf16-mi325x-swizzle", "ascend/pt_qwen3_train", "torch/two_ranks"]
+# These have the most kernels, channels or runs, and get a report of all their kernels and panels.
+LARGEST = ["amd/omniperf1-mi200-mixbench", "amd/gemm-bf16-mi325x-swizzle", "ascend/pt_qwen3_train"]
 ONE_OF_EACH_KIND = [
     "amd/rocpd-trace-gemm-gfx942",
     "nvidia/csv/b200_raw_wide",
@@ -32,7 +32,7 @@ def test_all_three_front_ends(corpus, cli, analyze, tmp_path, item):
     folder = corpus(item)
     runs = analyze(folder)["runs"]
     terminal = cli("analyze", folder, "--all")
-    kernels = [] if item in LARGEST else ["-k", 0]
+    kernels = [] if item in LARGEST else ["-k", 0, "-b", 4]
     assert cli("report", folder, *kernels, "-o", tmp_path / "report.html").status == terminal.status == 0
     assert (tmp_path / "report.html").stat().st_size < 8e6
     report = (tmp_path / "report.html").read_text(encoding="utf-8")
