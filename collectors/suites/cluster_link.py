@@ -36,7 +36,7 @@ def extra(name: str) -> Any:
         return import_module(name)
     except ImportError as error:
         raise CollectionError(
-            f"Running on a cluster needs {name} ({error}). Install it with: pip install 'kernelscope[cluster]'"
+            f"Running on a cluster needs {name} ({error}). In a clone of kernelscope: pip install '.[cluster]'"
         ) from None
     finally:
         if signal.getsignal(signal.SIGINT) is not on_interrupt:  # dask_jobqueue makes Ctrl-C an exit with status 0
