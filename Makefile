@@ -12,8 +12,9 @@ unexport PYTHONDONTWRITEBYTECODE
 demo: $(READY)
 	$(BIN)/kernelscope demo $(ARGS)
 
+# Idle threads of torch must not spin while the other worker needs the core.
 test: lint types
-	$(BIN)/pytest -n 2 --dist loadgroup $(ARGS)
+	OMP_WAIT_POLICY=passive $(BIN)/pytest -n 2 --dist loadgroup $(ARGS)
 
 lint: $(READY)
 	$(BIN)/ruff check .

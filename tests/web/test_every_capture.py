@@ -31,7 +31,8 @@ ONE_OF_EACH_KIND = [
 def test_all_three_front_ends(corpus, cli, analyze, tmp_path, item):
     folder = corpus(item)
     runs = analyze(folder)["runs"]
-    terminal = cli("analyze", folder, "--all")
+    is_workload = (folder / "sysinfo.csv").exists()  # test_amd_corpus.py prints all the panels of those
+    terminal = cli("analyze", folder, *([] if is_workload else ["--all"]))
     kernels = [] if item in LARGEST else ["-k", 0, "-b", 4]
     assert cli("report", folder, *kernels, "-o", tmp_path / "report.html").status == terminal.status == 0
     assert (tmp_path / "report.html").stat().st_size < 8e6
