@@ -160,7 +160,7 @@ def test_a_device_is_known_through_masks_and_slurm_jobs():
 
 def test_the_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(CollectionError, match=r"kernelscope\[cluster\]"):
+    with pytest.raises(CollectionError, match=r"\.\[cluster\]"):
         DaskLink("tcp://127.0.0.1:8786")
 
 
