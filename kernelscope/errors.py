@@ -24,6 +24,10 @@ class OutputError(KernelscopeError):
     """A result cannot be written."""
 
 
+class HistoryError(KernelscopeError):
+    """The history database cannot be reached or used, or lacks what was asked for."""
+
+
 class CollectionError(KernelscopeError):
     """Kernels cannot be run or measured here."""
 

@@ -26,6 +26,7 @@ COMMON_COLUMNS: Mapping[str, str] = {
     "scalar_registers": "scalar registers of one wave",
     "work_flops": "operations of the whole call, from shapes or as reported",
     "work_bytes": "bytes that the whole call must move, from shapes or as reported",
+    "round": "the round of a paired run in which the sample was taken, from 0",
     "min_ns": "shortest launch of a summary row",
     "median_ns": "median launch of a summary row",
     "max_ns": "longest launch of a summary row",

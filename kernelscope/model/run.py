@@ -32,6 +32,7 @@ class Provenance(Struct, frozen=True, omit_defaults=True):
     branch: str | None = None
     rank: int | None = None
     tools: dict[str, str] = {}
+    pairing: str | None = None  # shared by two runs that took turns, round by round
 
 
 class Case(Struct, frozen=True):

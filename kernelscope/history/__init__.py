@@ -1,0 +1,1 @@
+"""Results over time: the SQL store, the regression gate and trends."""
