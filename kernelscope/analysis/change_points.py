@@ -16,7 +16,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 _SHORTEST = 3  # points in a level
-_WIDTHS = (3, 8, 24)
+_WINDOWS = ((3, 3), (12, 3), (8, 8), (24, 24))  # points before and after a cut
 _NEAR = 30  # points on each side that speak for a cut; those further off may have drifted
 _PROPOSED_SIGMAS = 3
 _KEPT_SIGMAS = 4.5  # high, because every point of a long series is a chance to be wrong
@@ -54,8 +54,8 @@ def _proposed(logs: _Floats, noise: float, least: float) -> list[int]:
     sums = np.concatenate([[0], np.cumsum(smooth - smooth[0])])
     cuts = np.arange(_SHORTEST, len(logs) - _SHORTEST + 1)
     peaks: list[tuple[float, int]] = []
-    for width in _WIDTHS:
-        left, right = np.minimum(cuts, max(width, _WIDTHS[1])), np.minimum(len(logs) - cuts, width)
+    for back, width in _WINDOWS:
+        left, right = np.minimum(cuts, back), np.minimum(len(logs) - cuts, width)
         step = np.abs((sums[cuts + right] - sums[cuts]) / right - (sums[cuts] - sums[cuts - left]) / left)
         score = step / noise / np.sqrt(1 / left + 1 / right)
         highest = sliding_window_view(np.pad(score, width - 1), 2 * width - 1).max(axis=1)
@@ -112,9 +112,15 @@ def _strength(left: list[float], right: list[float], noise: float, least: float)
     moved = sum((point - middle) * step > 0 for point in right)
     if min(stayed, moved) < _SHORTEST:
         return 0
-    scatter = median([abs(point - before) for point in left] + [abs(point - after) for point in right])
-    error = max(noise, _MAD_TO_SIGMA * scatter) * _MEDIAN_ERROR * math.sqrt(1 / len(left) + 1 / len(right))
+    error = math.hypot(_median_error(left, noise), _median_error(right, noise))
     # The correlation between a point's side of the cut and its side of the middle, which no outlier's size sways.
     beyond, total = moved + len(left) - stayed, len(left) + len(right)
     parting = (moved * total - beyond * len(right)) / math.sqrt(len(left) * len(right) * beyond * (total - beyond))
     return min(abs(step) / error / _KEPT_SIGMAS, parting / _LEAST_PARTING, abs(step) / least if least else math.inf)
+
+
+def _median_error(points: list[float], noise: float) -> float:
+    """By the points' own scatter where that is far above the noise, so that a burst of unlike outliers is no level."""
+    middle = median(points)
+    scatter = _MAD_TO_SIGMA * median(abs(point - middle) for point in points)
+    return (scatter if scatter > 2 * noise else noise) * _MEDIAN_ERROR / math.sqrt(len(points))

@@ -1,7 +1,6 @@
 """Decides whether a change in time is real."""
 
 import math
-from bisect import insort
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 from statistics import median, median_low
@@ -18,6 +17,7 @@ _SIGNIFICANCE = 0.05
 _FEWEST_ROUNDS = 5  # with fewer, no outcome of the test is significant
 _FEWEST_RUNS = 5  # fewer give no usable spread
 _HELD_RUNS = 3  # so many runs in a row make a level
+_USUAL_SPIKES = 3  # so many separate spikes are a habit of the case, no longer accidents
 _SIGMAS = 3
 _MAD_TO_SIGMA = 1.4826
 
@@ -79,7 +79,7 @@ def by_history(history_ns: Sequence[float], new_ns: float, threshold_pct: Callab
     enough = len(history_ns) >= _FEWEST_RUNS
     level, spread = _fastest_level(history_ns, threshold_pct) or (history_ns, _spread_pct(history_ns))
     base_ns = median_low(level)  # a time that was measured, never one between two levels
-    floor = threshold_pct(base_ns)
+    floor, spread = threshold_pct(base_ns), max(spread, _spikes_pct(history_ns, base_ns))
     verdict, reason = by_threshold(base_ns, new_ns, floor), None
     if verdict != "same":
         if enough and by_threshold(base_ns, new_ns, spread) == "same":
@@ -117,14 +117,17 @@ def _fastest_level(
     """
     order = sorted(range(len(history_ns)), key=history_ns.__getitem__)
     times = [history_ns[run] for run in order]
-    runs = order[:1]
+    runs, stretches = {order[0]}, 1
     for count in range(2, len(times) - 1):
-        insort(runs, order[count - 1])
-        if times[count] == times[count - 1] or not _in_a_row(runs, len(times)):
+        run = order[count - 1]
+        runs.add(run)
+        stretches += 1 - (run - 1 in runs) - (run + 1 in runs)
+        if stretches > 2 or times[count] == times[count - 1] or not _held(sorted(runs), len(times)):
             continue
         base_ns = times[(count - 1) // 2]
         gap = _apart_pct(base_ns, median_low(times[count : count + _FEWEST_RUNS]))
-        if gap <= threshold_pct(base_ns) or _apart_pct(base_ns, times[count]) <= gap / 2:
+        parted = _apart_pct(base_ns, times[count - 1]) <= gap / 2 < _apart_pct(base_ns, times[count])
+        if not parted or gap <= threshold_pct(base_ns):
             continue
         # A few runs may agree by chance. The steps from run to run show the noise of all, whatever their level.
         step = median_low(_apart_pct(*pair) for pair in pairwise(history_ns))
@@ -134,22 +137,23 @@ def _fastest_level(
     return None
 
 
-def _in_a_row(runs: Sequence[int], stored: int) -> bool:
-    """Whether these sorted positions are one stretch, but for a noisy run within it or a stray one outside."""
-    if len(runs) < _HELD_RUNS:
-        return runs[-1] == 1 and stored < 2 * _FEWEST_RUNS  # a young history has only its first two to go by
-    if len(runs) == _HELD_RUNS:
-        return runs[-1] - runs[0] < _HELD_RUNS
-    holes = runs[-1] - runs[0] + 1 - len(runs)
-    holes_without_an_end = min(runs[-2] - runs[0], runs[-1] - runs[1]) + 2 - len(runs)
-    return holes <= 1 or (holes_without_an_end == 0 and len(runs) > _HELD_RUNS + 1)
+def _held(runs: Sequence[int], stored: int) -> bool:
+    """Whether these sorted positions, which form one or two stretches, are too orderly for chance."""
+    first = sum(run == runs[0] + at for at, run in enumerate(runs))
+    if first == len(runs):  # a young history has only its first two runs to go by
+        return first >= _HELD_RUNS or (runs[0] == 0 and stored < 2 * _FEWEST_RUNS)
+    shorter, longer = sorted([first, len(runs) - first])
+    one_noisy_run_between = runs[-1] - runs[0] == len(runs) > _HELD_RUNS
+    return one_noisy_run_between or shorter >= _HELD_RUNS or longer > _HELD_RUNS
 
 
 def _second_mode(history_ns: Sequence[float], base_ns: float, new_ns: float, floor_pct: float) -> float | None:
     """A time like the new one that the case keeps going to and coming back from, as with a coarse timer."""
     alike = [_apart_pct(ns, new_ns) <= floor_pct < _apart_pct(ns, base_ns) for ns in history_ns]
     returns = sum(was and _apart_pct(ns, base_ns) <= floor_pct for was, ns in zip(alike, history_ns[1:], strict=False))
-    if sum(alike) < 2 or returns < (2 if len(history_ns) >= 2 * _FEWEST_RUNS else 1):
+    # One visit may be a noisy run, and two long ones a slowdown that came back.
+    two_visits = returns >= (2 if len(history_ns) >= _FEWEST_RUNS else 1)
+    if returns <= 2 and not (two_visits and 2 <= sum(alike) < _HELD_RUNS * returns):
         return None
     return median_low(ns for ns, like in zip(history_ns, alike, strict=True) if like)
 
@@ -160,6 +164,18 @@ def _spread_pct(times: Sequence[float]) -> float:
     deviations = [_apart_pct(ns, middle) for ns in times]
     # The median's own deviation is zero, which makes a few runs look steadier than they are.
     return _SIGMAS * _MAD_TO_SIGMA * median_low(deviations) * len(times) / (len(times) - 1)
+
+
+def _spikes_pct(history_ns: Sequence[float], base_ns: float) -> float:
+    """How far the case often jumps up and comes back. A busy machine only adds time, which a median does not see."""
+    spikes, top = [], base_ns
+    for ns in history_ns:
+        if ns > top:
+            top = ns
+        elif ns - base_ns < (top - base_ns) / 4 and top > base_ns:
+            spikes.append(top)
+            top = base_ns
+    return _apart_pct(base_ns, sorted(spikes)[-_USUAL_SPIKES]) if len(spikes) >= _USUAL_SPIKES else 0
 
 
 def _apart_pct(one_ns: float, other_ns: float) -> float:

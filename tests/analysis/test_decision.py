@@ -3,7 +3,7 @@ from collections import defaultdict
 
 import pytest
 
-from kernelscope.analysis.decision import by_rounds, by_threshold, signed_rank_p
+from kernelscope.analysis.decision import Decision, by_rounds, by_threshold, signed_rank_p
 
 from ..support import in_corpus
 
@@ -23,7 +23,8 @@ def test_signed_rank(differences, p):
 @pytest.mark.parametrize(("new", "verdict"), [(106, "slower"), (104, "same"), (96, "same"), (94, "faster")])
 def test_the_floor(new, verdict):
     assert by_threshold(100, new, 5) == verdict
-    assert by_rounds(rounds(*[100] * 6), rounds(*[new] * 6), 5) == (verdict, pytest.approx(100 / new), "rounds", None)
+    decision = by_rounds(rounds(*[100] * 6), rounds(*[new] * 6), 5)
+    assert decision == Decision(verdict, pytest.approx(100 / new), "rounds")
 
 
 @pytest.mark.parametrize(("new", "why"), [((120, 120, 120, 120, 60, 60), "disagree"), ((200,) * 4, "too few")])
@@ -34,7 +35,7 @@ def test_past_the_floor_without_the_test_is_inconclusive(new, why):
 
 
 def test_a_stored_time_is_judged_by_the_threshold():
-    assert by_rounds(rounds(100), rounds(50, 50, 900), 5) == ("faster", 2, "threshold", None)
+    assert by_rounds(rounds(100), rounds(50, 50, 900), 5) == Decision("faster", 2, "threshold")
 
 
 def test_measured_noise_gives_the_known_false_alarms_and_detections():
@@ -48,4 +49,6 @@ def test_measured_noise_gives_the_known_false_alarms_and_detections():
             sides = [
                 (trials[(*key[:2], "A")], new) for key, new in trials.items() if (key[0], key[2]) == (workload, arm)
             ]
-            assert sum(by_rounds(*pair, 5).verdict == "slower" for pair in sides) == int(wanted[workload][column])
+            slower = sum(by_rounds(*pair, 5).verdict == "slower" for pair in sides)
+            assert slower == int(wanted[workload][column])
+            assert slower <= 0.02 * len(sides) if arm == "A2" else slower >= 0.85 * len(sides)
