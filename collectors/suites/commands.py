@@ -5,7 +5,7 @@ import re
 import subprocess
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,7 +19,7 @@ from kernelscope.readers.bench import read_result
 from .. import process
 from ..request import Request
 from ..worker.job import Budget
-from ..worker.timing import take_turn
+from ..worker.timing import sampling, take_turn
 from .task import Task
 from .worker_link import ending
 
@@ -30,8 +30,8 @@ _VISIBLE = {"cuda": ("HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"), "npu": ("AS
 class Commands:
     """Runs commands so that they see one device only."""
 
-    def __init__(self, device: str, python: str) -> None:
-        self._python, self.env = python, _visibility(device)
+    def __init__(self, device: str, python: str, env: Mapping[str, str] | None = None) -> None:
+        self._python, self.env = python, {**(env or {}), **_visibility(device)}
         self._child: process.Child | None = None
 
     def argv(self, command: Sequence[str], output: Path) -> tuple[str, ...]:
@@ -59,12 +59,16 @@ class Commands:
         return ends[0] - start
 
     def time(self, task: Task, budget: Budget, folder: Path, scratch: Path) -> list[tuple[int, int]]:
+        return take_turn(lambda: int, budget, page_faults=lambda: 0, on_device=self._timer(task, folder, scratch))
+
+    def samples(
+        self, task: Task, budget: Budget, folder: Path, scratch: Path
+    ) -> Iterator[tuple[tuple[int, int], bool]]:
+        return sampling(lambda: int, budget, page_faults=lambda: 0, on_device=self._timer(task, folder, scratch))
+
+    def _timer(self, task: Task, folder: Path, scratch: Path) -> Callable[[object], int]:
         argv = self.argv(task.command or (), scratch / "result")
-
-        def once(_: object) -> int:
-            return self.run(argv, folder, scratch / "stdout", task.timeout_s)
-
-        return take_turn(lambda: int, budget, page_faults=lambda: 0, on_device=once)
+        return lambda _: self.run(argv, folder, scratch / "stdout", task.timeout_s)
 
     def read(self, task: Task, folder: Path, scratch: Path) -> Run:
         command, result, stdout = task.command or [], scratch / "result", scratch / "stdout"

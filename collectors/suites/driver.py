@@ -92,15 +92,35 @@ def run_suite(
     return run
 
 
+def provenance_now(machine: Machine, command: str | None, commit: str | None, branch: str | None) -> Provenance:
+    date = datetime.now(timezone.utc).isoformat(timespec="seconds")
+    return Provenance(date, command, commit, branch, tools={**machine.tools, "kernelscope": __version__})
+
+
+def joined(name: str, device: Device, provenance: Provenance, done: Sequence[Run]) -> Run:
+    """The results of tasks as one run."""
+    tools = {tool: version for run in done for tool, version in run.provenance.tools.items()}
+    is_reported = any(run.work_basis == "reported" and len(run.launches) for run in done)
+    nothing = Labels.constant("", 0)
+    frame = Run(
+        name,
+        "kernelscope",
+        device,
+        Launches.of(nothing, nothing.codes.astype(float)),
+        provenance=structs.replace(provenance, tools=tools | provenance.tools),
+        work_basis="reported" if is_reported else "shapes",
+    )
+    return merge([frame, *done])
+
+
 def _header(
     suite: Suite, machine: Machine, options: Options, earlier: Header | None, with_roofs: Callable[[Device], Device]
 ) -> Header:
     commit, branch = git_state()
     if earlier is None:
-        date = datetime.now(timezone.utc).isoformat(timespec="seconds")
-        tools = {**machine.tools, "kernelscope": __version__}
-        provenance = Provenance(date, options.command, commit, branch, tools=tools)
-        return Header(suite.name, with_roofs(machine.device), provenance, [])
+        return Header(
+            suite.name, with_roofs(machine.device), provenance_now(machine, options.command, commit, branch), []
+        )
     for what, then, now in (
         ("suite", earlier.suite, suite.name),
         ("commit", (earlier.provenance.commit or "none")[:12], (commit or "none")[:12]),
@@ -152,27 +172,17 @@ class _Ledger:
     def _run(self) -> Run:
         header, results = self._header, self.results
         done = [results[task.id] for task in self._tasks if task.id in results]
-        tools = {name: version for run in done for name, version in run.provenance.tools.items()}
-        left = len(self._tasks) - len(done)
-        is_reported = any(run.work_basis == "reported" and len(run.launches) for run in done)
-        nothing = Labels.constant("", 0)
-        frame = Run(
-            self._journal.folder.resolve().name,
-            "kernelscope",
-            header.device,
-            Launches.of(nothing, nothing.codes.astype(float)),
-            provenance=structs.replace(header.provenance, tools=tools | header.provenance.tools),
-            warnings=(f"The suite has {counted(left, 'case')} left to run. Go on with --resume.",) if left else (),
-            work_basis="reported" if is_reported else "shapes",
-            status="partial" if left else "complete",
-        )
+        run = joined(self._journal.folder.resolve().name, header.device, header.provenance, done)
+        if left := len(self._tasks) - len(done):
+            warning = f"The suite has {counted(left, 'case')} left to run. Go on with --resume."
+            run = replace(run, warnings=(warning, *run.warnings), status="partial")
         cases = (
             results[task.id].cases
             if task.id in results
             else [Case(task.id, task.name, task.params, "skipped", NOT_RUN)]
             for task in self._tasks
         )
-        return replace(merge([frame, *done]), cases=tuple(case for each in cases for case in each))
+        return replace(run, cases=tuple(case for each in cases for case in each))
 
 
 def _answers(finished: Finished, task: Task) -> bool:

@@ -85,15 +85,19 @@ class Journal:
 
     def add(self, finished: Finished) -> None:
         """The entry comes last, so that a case with half its captures counts as unfinished."""
-        entry, captures = self._places(finished.task)
+        entry = self._places(finished.task)[0]
         with reporting(entry):
             entry.unlink(missing_ok=True)
-        shutil.rmtree(captures, ignore_errors=True)
-        for name, content in finished.files.items():
-            if captures.resolve() not in (captures / name).resolve().parents:
-                raise OutputError(f"{finished.task.id}: the capture '{name}' would lie outside {captures}.")
-            write_file(captures / name, content)
+        self.keep_captures(finished.task, finished.files)
         write_file(entry, pack(replace(finished, files={})))
+
+    def keep_captures(self, task: Task, files: dict[str, bytes]) -> None:
+        captures = self._places(task)[1]
+        shutil.rmtree(captures, ignore_errors=True)
+        for name, content in files.items():
+            if captures.resolve() not in (captures / name).resolve().parents:
+                raise OutputError(f"{task.id}: the capture '{name}' would lie outside {captures}.")
+            write_file(captures / name, content)
 
     def find(self, task: Task) -> Finished | None:
         """A damaged entry counts as unfinished."""

@@ -3,15 +3,17 @@
 import os
 import shutil
 import tempfile
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import msgspec
 import numpy as np
 
 from kernelscope import shapes
-from kernelscope.errors import CollectionError, KernelscopeError
+from kernelscope.errors import CollectionError, KernelscopeError, listed
 from kernelscope.model import Case, Columns, Labels, Launches, Provenance, Run
 
 from ..host import describe_host
@@ -22,18 +24,37 @@ from .machines import local_devices, why_skipped
 from .task import Finished, Machine, Task
 from .worker_link import Reply, WorkerLink, worker_command
 
-__all__ = ["CaseRunner", "local_devices", "why_skipped"]
+__all__ = ["CaseRunner", "Sampler", "local_devices", "scratch_folder", "why_skipped"]
 
 _UNITS = {"bytes_in": "bytes", "bytes_out": "bytes", "clock_hz": "hz"}
+
+
+class Sampler(NamedTuple):
+    """A case that is set up, and runs only when it is asked to."""
+
+    sample: Callable[[], bool]  # takes one, and says whether there have been enough
+    finish: Callable[[], Run]
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="kernelscope-", ignore_cleanup_errors=True) as name:
+        yield Path(name).resolve()
 
 
 class CaseRunner:
     """Runs one case at a time. `close` may come from another thread, and ends the case that is running."""
 
-    def __init__(self, device: str, python: str) -> None:
-        self._device = device
+    def __init__(
+        self,
+        device: str,
+        python: str,
+        env: Mapping[str, str] | None = None,
+        command_env: Mapping[str, str] | None = None,
+    ) -> None:
+        self._device, self._env, self._command_env = device, env or {}, command_env
         self._python = os.path.abspath(python) if os.sep in python else python  # noqa: PTH100 (keeps a venv's link)
-        self._worker = WorkerLink(self._python)
+        self._worker = WorkerLink(self._python, env)
         self._machine: Machine | None = None
         self._commands: Commands | None = None
         self._setup: dict[str, Any] = {}
@@ -45,37 +66,84 @@ class CaseRunner:
 
     def run(self, task: Task) -> Finished:
         """Raises only where the device itself cannot be used."""
-        if reason := why_skipped(task, self.machine(), self._python):
-            return Finished(task, self._without_launches(task, "skipped", reason))
+        if skipped := self.if_skipped(task):
+            return Finished(task, skipped)
         try:
-            with tempfile.TemporaryDirectory(prefix="kernelscope-", ignore_cleanup_errors=True) as name:
-                scratch = Path(name).resolve()
-                return Finished(task, self._measure(task, scratch), captures.files_in(scratch / "kept"))
+            with scratch_folder() as scratch:
+                return self.with_captures(task, self._measure(task, scratch), scratch)
         except (KernelscopeError, OSError) as fault:
-            return Finished(task, self._without_launches(task, "failed", str(fault)))
+            return Finished(task, self.without_launches(task, "failed", str(fault)))
+
+    def if_skipped(self, task: Task) -> Run | None:
+        reason = why_skipped(task, self.machine(), self._python)
+        return self.without_launches(task, "skipped", reason) if reason else None
+
+    def sampler(self, task: Task, scratch: Path, roots: Sequence[str]) -> Sampler:
+        """`roots` are the other side's checkout and this side's, where imports from the first are a mistake."""
+        folder = _folder_of(task, scratch)
+        budget = replace(_budget(task), sample_s=2 * task.sampling.sample_s)  # it lasts through both sides' turns
+        if task.format:
+            run = self._of_command(task, folder, scratch)
+            return Sampler(lambda: True, lambda: run)
+        if not task.command:
+            return self._worker_sampler(task, self._request(task, folder) | {"budget": budget, "roots": roots})
+        source, samples = self._shell().samples(task, budget, folder, scratch), []
+
+        def sample() -> bool:
+            taken, is_enough = next(source)
+            samples.append(taken)
+            return is_enough
+
+        return Sampler(sample, lambda: self._run_of(task, samples))
+
+    def with_captures(self, task: Task, run: Run, scratch: Path) -> Finished:
+        folder, kept = _folder_of(task, scratch), scratch / "kept"
+        if task.counters or task.trace:
+            run = captures.with_profiles(run, task, self._program(task, folder, scratch), self._python, kept)
+        if task.capture:
+            run = captures.with_capture(run, task, self._shell(), folder, kept)
+        return Finished(task, run, captures.files_in(kept))
 
     def close(self) -> None:
+        """A later case starts new processes."""
         self._worker.close()
         if self._commands:
             self._commands.close()
 
+    def _shell(self) -> Commands:
+        self._commands = self._commands or Commands(self._device, self._python, self._command_env)
+        return self._commands
+
     def _measure(self, task: Task, scratch: Path) -> Run:
-        commands = self._commands = self._commands or Commands(self._device, self._python)
         folder = _folder_of(task, scratch)
         if task.command:
-            run = self._of_command(task, commands, folder, scratch)
-            env = [f"{name}={value}" for name, value in commands.env.items()]
-            in_folder = ["/bin/sh", "-c", 'cd "$0" && exec "$@"', str(folder), shutil.which("env") or "env", *env]
-            program = [*in_folder, *commands.argv(task.command, scratch / "profiled")]
-        else:
-            request = self._request(task, folder)
-            guest = task.call and f"{task.folder}/{task.call.rpartition(':')[0]}"
-            run = self._of_reply(task, self._worker.ask(request, task.timeout_s, guest))
-            program = [*worker_command(self._python), str(scratch / "case.json")]
-            Path(program[-1]).write_bytes(msgspec.json.encode(request))
-        if task.counters or task.trace:
-            run = captures.with_profiles(run, task, program, self._python, scratch / "kept")
-        return captures.with_capture(run, task, commands, folder, scratch / "kept") if task.capture else run
+            return self._of_command(task, folder, scratch)
+        guest = task.call and f"{task.folder}/{task.call.rpartition(':')[0]}"
+        return self._of_reply(task, self._worker.ask(self._request(task, folder), task.timeout_s, guest))
+
+    def _worker_sampler(self, task: Task, request: dict[str, Any]) -> Sampler:
+        whole = self._worker.ask_in_turn(request | {"step": "open"}, task.timeout_s)
+
+        def step(name: str) -> bool:
+            reply = self._worker.ask_in_turn({"setup": self._setup, "step": name}, task.timeout_s)
+            whole.samples.extend(reply.samples)
+            whole.readings.extend(reply.readings)
+            return reply.is_enough
+
+        def finish() -> Run:
+            step("close")
+            warning = f"The baseline imported {listed(whole.strays)} from the new side, so a change there is not seen."
+            return replace(self._of_reply(task, whole), warnings=(warning,) if whole.strays else ())
+
+        return Sampler(lambda: step("sample"), finish)
+
+    def _program(self, task: Task, folder: Path, scratch: Path) -> list[str]:
+        """What a profiler runs."""
+        if task.command:
+            in_folder = ["/bin/sh", "-c", 'cd "$0" && exec "$@"', str(folder), *_with_env(self._shell().env)]
+            return [*in_folder, *self._shell().argv(task.command, scratch / "profiled")]
+        (scratch / "case.json").write_bytes(msgspec.json.encode(self._request(task, folder)))
+        return [*(_with_env(self._env) if self._env else ()), *worker_command(self._python), str(scratch / "case.json")]
 
     def _request(self, task: Task, folder: Path) -> dict[str, Any]:
         self._setup = self._setup or {
@@ -101,7 +169,8 @@ class CaseRunner:
             "params": task.params,
         }
 
-    def _of_command(self, task: Task, commands: Commands, folder: Path, scratch: Path) -> Run:
+    def _of_command(self, task: Task, folder: Path, scratch: Path) -> Run:
+        commands = self._shell()
         if not task.format:
             return self._run_of(task, commands.time(task, _budget(task), folder, scratch))
         run = commands.read(task, folder, scratch)
@@ -146,8 +215,12 @@ class CaseRunner:
         )
         return Run(task.name, "kernelscope", self.machine().device, launches, (Case(task.id, task.name, task.params),))
 
-    def _without_launches(self, task: Task, status: Literal["failed", "skipped"], reason: str) -> Run:
+    def without_launches(self, task: Task, status: Literal["failed", "skipped"], reason: str) -> Run:
         return replace(self._run_of(task, []), cases=(Case(task.id, task.name, task.params, status, reason),))
+
+
+def _with_env(env: Mapping[str, str]) -> list[str]:
+    return [shutil.which("env") or "env", *(f"{name}={value}" for name, value in env.items())]
 
 
 def _budget(task: Task) -> Budget:
@@ -161,6 +234,8 @@ def _folder_of(task: Task, scratch: Path) -> Path:
     if folder.is_dir() and all((folder / name).is_file() for name in task.sources):
         return folder
     folder = scratch / "suite"
+    if folder.exists():  # made earlier in this case
+        return folder
     folder.mkdir()
     for name, text in task.sources.items():
         path = (folder / name).resolve()

@@ -5,6 +5,7 @@ import select
 import signal
 import subprocess
 import time
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -25,6 +26,8 @@ class Reply(msgspec.Struct, frozen=True):
     readings: list[tuple[int, float | None, bool | None]] = []  # when, the clock in Hz, and whether throttled
     flops: float | None = None
     bytes: float | None = None
+    is_enough: bool = False
+    strays: list[str] = []  # modules from the other side's checkout
     torch: str = ""
     failure: str | None = None
     is_spoilt: bool = False
@@ -49,8 +52,8 @@ def ending(status: int | None, printed: str, timeout_s: float) -> str:
 class WorkerLink:
     """Starts the worker at the first request, and again after one that it did not come through."""
 
-    def __init__(self, python: str) -> None:
-        self._python = python
+    def __init__(self, python: str, env: Mapping[str, str] | None = None) -> None:
+        self._python, self._env = python, env
         self._child: process.Child | None = None
         self._guest: str | None = None
 
@@ -59,12 +62,26 @@ class WorkerLink:
         child, is_tainted, self._guest = self._child, self._guest not in (None, guest), guest
         if not child or is_tainted or child.process.poll() is not None:
             self.close()
-            child = process.Child(worker_command(self._python), stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-            self._child = child
+            argv = worker_command(self._python)
+            child = self._child = process.Child(argv, env=self._env, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
             self._exchange(child, {"setup": request["setup"]}, _START_S)
         return self._exchange(child, request, timeout_s)
 
+    def ask_in_turn(self, request: dict[str, Any], timeout_s: float) -> Reply:
+        """The worker is stopped between requests, since a math library's idle threads spin."""
+        self._signal(signal.SIGCONT)
+        try:
+            return self.ask(request, timeout_s, None)
+        finally:
+            self._signal(signal.SIGSTOP)
+
+    def _signal(self, number: int) -> None:
+        if (child := self._child) and child.process.poll() is None:
+            with suppress(OSError):
+                os.killpg(child.process.pid, number)
+
     def close(self) -> None:
+        self._signal(signal.SIGCONT)
         child, self._child = self._child, None
         if child:
             child.end()

@@ -42,7 +42,11 @@ class _Service:
             return {"failure": f"it needs PyTorch, which {sys.executable} cannot import ({error}). Give --python."}
         try:
             self._session = self._session or cases.Session(request["setup"])
-            reply: dict[str, Any] = self._session.time(request) if "budget" in request else {}
+            reply: dict[str, Any] = {}
+            if "step" in request:
+                reply = self._session.step(request)
+            elif "budget" in request:
+                reply = self._session.time(request)
         except cases.UserError as error:
             return {"failure": str(error)}
         except Exception as error:

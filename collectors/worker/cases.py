@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import random
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from math import prod
@@ -20,9 +20,9 @@ from .buffers import Ring
 from .calls import CALLS
 from .devices import open_target
 from .drawing import Drawer
-from .functions import Functions, UserError, blamed_on
+from .functions import Functions, UserError, blamed_on, modules_from
 from .job import Budget, Job, Operand, job_from
-from .timing import take_turn
+from .timing import sampling, take_turn
 
 __all__ = ["Session", "UserError"]
 
@@ -40,12 +40,25 @@ class Session:
         self._rings: dict[str, torch.Tensor] = {}
         self._scratch: torch.Tensor | None = None
         self._functions = Functions()
+        self._turns: Generator[dict[str, Any], None, None] | None = None
         self._read_clock = clocks.reader(self._target.properties())
 
     def time(self, request: dict[str, Any]) -> dict[str, Any]:
         reply = self._sample(request)
         self._target.release_memory()
         return reply
+
+    def step(self, request: dict[str, Any]) -> dict[str, Any]:
+        """For taking turns with another process: "open" sets a case up, "sample" takes one, and "close" ends it."""
+        if request["step"] == "open":
+            self._turns = self._in_turns(request)
+        if self._turns is None:
+            raise UserError("its process was ended between two samples, which often means out of memory.")
+        if request["step"] != "close":
+            return next(self._turns)
+        self._turns.close()
+        self._target.release_memory()
+        return {}
 
     def show_to_profiler(self, request: dict[str, Any]) -> None:
         """Each call stands between two kernels that little else uses, which tell it from the set-up and flushes."""
@@ -62,6 +75,25 @@ class Session:
         self._target.synchronize()
 
     def _sample(self, request: dict[str, Any]) -> dict[str, Any]:
+        with self._ready(request) as (prepare, facts):
+            return {"samples": take_turn(prepare, Budget(**request["budget"]), on_device=self._target.timer), **facts}
+
+    def _in_turns(self, request: dict[str, Any]) -> Generator[dict[str, Any], None, None]:
+        with self._ready(request) as (prepare, facts):
+
+            def prepare_again() -> Callable[[], object]:
+                if not request["cold"]:  # the other process has had the caches since
+                    prepare()()
+                    self._target.synchronize()
+                return prepare()
+
+            yield {**facts, "strays": modules_from(*request["roots"]) if request["roots"] else []}
+            for sample, is_enough in sampling(prepare_again, Budget(**request["budget"]), on_device=self._target.timer):
+                yield {"samples": [sample], "readings": facts["readings"][-1:], "is_enough": is_enough}
+
+    @contextmanager
+    def _ready(self, request: dict[str, Any]) -> Iterator[tuple[Prepare, dict[str, Any]]]:
+        """What gives the next call; and the case's work, and the clock's readings as they are taken."""
         readings = [(perf_counter_ns(), *self._read_clock())]
         with self._prepared(request, may_rotate=True) as (prepare, work):
 
@@ -72,8 +104,7 @@ class Session:
 
             prepare()()  # the first call may compile, and must not use up the warm-up
             self._target.synchronize()
-            samples = take_turn(read_and_prepare, Budget(**request["budget"]), on_device=self._target.timer)
-        return {"samples": samples, "readings": readings, **work}
+            yield read_and_prepare, {"readings": readings, **work}
 
     @contextmanager
     def _prepared(self, request: dict[str, Any], *, may_rotate: bool) -> Iterator[tuple[Prepare, dict[str, float]]]:

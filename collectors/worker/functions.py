@@ -25,6 +25,7 @@ class Functions:
 
     def __init__(self) -> None:
         self._path: Path | None = None
+        self._folder: Path | None = None
 
     def build(
         self, path: Path, name: str, params: dict[str, Any], offered: dict[str, Any]
@@ -50,25 +51,46 @@ class Functions:
 
     def _load(self, path: Path) -> Any:
         if path != self._path:
-            self._forget()
+            self._enter(path.parent)
+            self._path = None
             spec = importlib.util.spec_from_file_location(_MODULE, path)
             if not path.is_file() or not spec or not spec.loader:
                 raise UserError(f"there is no Python file {path}. Its path counts from the suite's folder.")
             module = sys.modules[_MODULE] = importlib.util.module_from_spec(spec)
-            sys.path.insert(0, str(path.parent))
             sys.dont_write_bytecode = True
             spec.loader.exec_module(module)
             self._path = path
         return sys.modules[_MODULE]
 
-    def _forget(self) -> None:
+    def _enter(self, folder: Path) -> None:
         """Another folder may have neighbours of the same names."""
-        if self._path:
-            for name, module in list(sys.modules.items()):
-                if getattr(module, "__dict__", {}).get("__file__") == str(self._path.with_name(f"{name}.py")):
+        if folder == self._folder:
+            return
+        if self._folder:
+            for name, file in _module_files().items():
+                top = self._folder / name.partition(".")[0]
+                if file == top.with_name(f"{top.name}.py") or top in file.parents:
                     del sys.modules[name]
-            sys.path[:] = [each for each in sys.path if each != str(self._path.parent)]
-        self._path = None
+            sys.path[:] = [each for each in sys.path if each != str(self._folder)]
+        sys.path.insert(0, str(folder))
+        self._folder = folder
+
+
+def _module_files() -> dict[str, Path]:
+    files = {name: getattr(module, "__dict__", {}).get("__file__") for name, module in list(sys.modules.items())}
+    return {name: Path(file) for name, file in files.items() if isinstance(file, str) and Path(file).is_absolute()}
+
+
+def modules_from(other: str, own: str) -> list[str]:
+    """What was imported from the other side's checkout. An environment that is kept there is not its code."""
+    inner = [f"{each}/" for each in (own, sys.prefix, sys.base_prefix) if each.startswith(f"{other}/")]
+    files = ((name.partition(".")[0], str(file)) for name, file in _module_files().items())
+    found = {
+        name
+        for name, file in files
+        if file.startswith(f"{other}/") and not file.startswith(tuple(inner)) and "/site-packages/" not in file
+    }
+    return sorted(found - {"__main__", "__mp_main__", __name__.partition(".")[0]})
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from time import perf_counter_ns
 
 from .job import Budget
@@ -26,7 +26,23 @@ def take_turn(
     page_faults: Callable[[], int] = _page_faults,
     on_device: Callable[[Callable[[], object]], int] | None = None,
 ) -> list[tuple[int, int]]:
-    """Warm up, then sample until the mean is stable or the budget is spent. Returns (start, duration) in ns.
+    """Warm up, then sample until the mean is stable or the budget is spent. Returns (start, duration) in ns."""
+    samples = []
+    for sample, is_enough in sampling(prepare, budget, clock, page_faults, on_device):
+        samples.append(sample)
+        if is_enough:
+            break
+    return samples
+
+
+def sampling(
+    prepare: Callable[[], Callable[[], object]],
+    budget: Budget,
+    clock: Callable[[], int] = perf_counter_ns,
+    page_faults: Callable[[], int] = _page_faults,
+    on_device: Callable[[Callable[[], object]], int] | None = None,
+) -> Iterator[tuple[tuple[int, int], bool]]:
+    """Warm up, then take a sample whenever one is asked for, and say whether there have been enough.
 
     `prepare` gives the next call and is not timed. `on_device` runs a call to its end and gives the time that it took
     on the device. Without it, the call must have finished its work when it returns.
@@ -38,10 +54,10 @@ def take_turn(
     while clock() < warm:
         finish(prepare())
 
-    samples: list[tuple[int, int]] = []
-    total = squares = 0
+    count = total = squares = 0
+    is_enough = False
     deadline = clock() + budget.sample_s * 1e9
-    while len(samples) < budget.max_samples:
+    while True:
         call = prepare()
         faults = page_faults()
         start = clock()
@@ -53,14 +69,12 @@ def take_turn(
             duration = end - start
         if end < deadline and page_faults() - faults > _FEW_PAGES:
             continue
-        samples.append((start, duration))
+        count += 1
         total += duration
         squares += duration**2
-        if len(samples) >= budget.min_samples and (
-            end >= deadline or _is_stable(len(samples), total, squares, budget.stable_error)
-        ):
-            break
-    return samples
+        is_settled = end >= deadline or _is_stable(count, total, squares, budget.stable_error)
+        is_enough |= count >= budget.max_samples or (count >= budget.min_samples and is_settled)
+        yield (start, duration), is_enough
 
 
 def _is_stable(count: int, total: int, squares: int, error: float) -> bool:

@@ -8,12 +8,13 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from datetime import timedelta
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from kernelscope.errors import InputError, counted
 
-from . import analyze, console, options
+from . import analyze, bench_against, console, options
 
 if TYPE_CHECKING:
     from kernelscope.collectors.suites.driver import Progress
@@ -28,7 +29,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("suite", type=Path, metavar="SUITE.yaml")
     parser.add_argument("-o", "--output", type=Path, metavar="RUN", help="the run folder to write")
     parser.add_argument("--list", action="store_true", help="print the cases, and why any is skipped; run nothing")
-    parser.add_argument("--format", choices=("table", "json", "csv", "markdown"), default="table")
+    parser.add_argument("--format", choices=("table", "json", "csv", "markdown", "junit"), default="table")
     parser.add_argument(
         "--export", type=Path, action="append", default=[], metavar="FILE", help="a row a case, as .csv or .xlsx"
     )
@@ -60,6 +61,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     again.add_argument("--resume", action="store_true", help="run only the cases that RUN lacks")
     again.add_argument("--force", action="store_true", help="replace an earlier run")
     how.add_argument("--retry-failed", action="store_true", help="with --resume, redo failed and skipped cases too")
+    bench_against.configure(parser)
 
 
 def execute(args: argparse.Namespace) -> int:
@@ -69,7 +71,10 @@ def execute(args: argparse.Namespace) -> int:
     from kernelscope.collectors.suites.journal import Journal
     from kernelscope.collectors.suites.selection import select
 
+    is_paired = bench_against.is_asked(args)
     _check(args)
+    if is_paired:
+        return bench_against.execute(args, lambda device, only_commands: _with_roofs(args, device, not only_commands))
     suite = load_suite(args.suite)
     items = select(suite, args.patterns, args.categories, args.tags)
     if not args.list:
@@ -128,18 +133,20 @@ def _executor(args: argparse.Namespace) -> "Executor":
     return LocalExecutor(args.devices, _python(args))
 
 
-def _run(args: argparse.Namespace, suite: "Suite", items: Sequence["Item"], executor: "Executor") -> "Run":
+def _with_roofs(args: argparse.Namespace, device: "Device", is_timed_here: bool) -> "Device":
+    """A CPU's roofs are this machine's, and are not worth measuring for commands, which may run elsewhere."""
     from kernelscope.collectors.calibration import roofs_for
+
+    return roofs_for(device, _python(args)) if is_timed_here or device.vendor != "cpu" else device
+
+
+def _run(args: argparse.Namespace, suite: "Suite", items: Sequence["Item"], executor: "Executor") -> "Run":
     from kernelscope.collectors.suites.driver import Options, run_suite
     from kernelscope.collectors.suites.local import LocalExecutor
 
     tasks = [item.task for item in items]
-
-    def with_roofs(device: "Device") -> "Device":
-        # A CPU's roofs are this machine's, and are not worth measuring for commands, which may run elsewhere.
-        is_timed_here = isinstance(executor, LocalExecutor) and not all(task.command for task in tasks)
-        return roofs_for(device, _python(args)) if is_timed_here or device.vendor != "cpu" else device
-
+    is_timed_here = isinstance(executor, LocalExecutor) and not all(task.command for task in tasks)
+    with_roofs = partial(_with_roofs, args, is_timed_here=is_timed_here)
     command = shlex.join(["kernelscope", "bench", str(args.suite)])
     chosen = Options(args.output, args.resume, args.force, args.retry_failed, args.keep_going, args.pause, command)
     try:

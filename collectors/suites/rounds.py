@@ -1,0 +1,171 @@
+"""Runs two sides of a suite in rounds of fresh processes, and keeps a run folder for each."""
+
+import secrets
+import shutil
+import time
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from random import Random
+
+import numpy as np
+from msgspec import structs
+
+from kernelscope.errors import OutputError
+from kernelscope.model import Case, Columns, Device, Provenance, Run
+from kernelscope.model.merge import merge
+from kernelscope.output import reporting
+from kernelscope.run_folder import MANIFEST, RAW, write_run
+
+from .driver import joined, provenance_now
+from .journal import Journal
+from .task import Finished
+from .turns import Side, take_turns
+
+SIDES = ("base", "new")
+_Results = dict[Side, dict[str, list[Run]]]  # a run a round, by the task's id
+
+
+@dataclass(frozen=True)
+class Plan:
+    output: Path
+    rounds: int
+    max_rounds: int
+    pause_s: float = 0.0
+    command: str | None = None  # for the provenance
+
+
+@dataclass(frozen=True)
+class Step:
+    round: int
+    done: int  # cases of this round
+    total: int
+    case: str
+    results: dict[Side, Finished]
+
+
+def check_output(folder: Path, *, force: bool) -> None:
+    """Only an earlier pair is ever replaced, and only on request."""
+    with reporting(folder):
+        if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
+            return
+        found = [folder / name for name in SIDES if (folder / name).exists()]
+    if not found or not all((side / MANIFEST).is_file() for side in found):
+        raise OutputError(f"{folder}: exists and is not a pair of runs. Choose another place with -o.")
+    if not force:
+        raise OutputError(f"{folder}: already holds a pair of runs. Add --force to replace it.")
+
+
+def run_rounds(
+    sides: Sequence[Side],
+    plan: Plan,
+    device: Device,
+    judge: Callable[[], Callable[[Case], bool]],
+    report: Callable[[Step], None],
+) -> list[Run]:
+    """`judge` reads the folders, and tells which cases need more rounds. An interrupted round is left out."""
+    journal, pairing, random = Journal(plan.output), secrets.token_hex(8), Random(0)
+    provenances = {side: _provenance(side, plan, pairing) for side in sides}
+    tasks = {case: task for side in sides for case, task in side.tasks.items()}
+    # Operators come before users' files, which may change torch's settings.
+    waiting = sorted(tasks, key=lambda case: (tasks[case].call or "").rpartition(":")[0])
+    results: _Results = {side: {case: [] for case in side.tasks} for side in sides}
+    runs: list[Run] = []
+
+    def write() -> None:
+        for run in runs:
+            write_run(run, plan.output / run.name, overwrite=True)
+
+    with journal.held():
+        for earlier in (*SIDES, f"{RAW}/captures"):
+            shutil.rmtree(plan.output / earlier, ignore_errors=True)
+        for number in range(plan.max_rounds):
+            latest = _round(sides, waiting, number, plan, random, report)
+            for case, finished in latest.items():
+                files = {f"{s.name}/{name}": data for s, each in finished.items() for name, data in each.files.items()}
+                if files:
+                    journal.keep_captures(tasks[case], files)
+                for side, each in finished.items():
+                    results[side][case].append(_in_round(each.run, number))
+            waiting = [case for case in waiting if _shared([results[side].get(case, []) for side in sides])]
+            is_partial = bool(waiting) and number + 1 < plan.rounds
+            runs = [_run_of(side, results, device, provenances[side], plan if is_partial else None) for side in sides]
+            try:
+                write()
+            except KeyboardInterrupt:  # one side must not be a round ahead
+                write()
+                raise
+            if waiting and plan.rounds <= number + 1 < plan.max_rounds:
+                doubted = judge()
+                waiting = [c for c in waiting if any(doubted(x) for s in sides for x in results[s][c][-1].cases)]
+            if not waiting:
+                break
+    return runs
+
+
+def _round(
+    sides: Sequence[Side], cases: Sequence[str], number: int, plan: Plan, random: Random, report: Callable[[Step], None]
+) -> dict[str, dict[Side, Finished]]:
+    latest = {}
+    try:
+        for at, case in enumerate(cases):
+            time.sleep(plan.pause_s if at or number else 0)
+            present = [side for side in sides if case in side.tasks]
+            latest[case] = take_turns(present, case, random, with_captures=number == 0)
+            report(Step(number, at + 1, len(cases), case, latest[case]))
+    finally:
+        for side in sides:
+            side.runner.close()
+    return latest
+
+
+def _provenance(side: Side, plan: Plan, pairing: str) -> Provenance:
+    found = provenance_now(side.runner.machine(), plan.command, side.checkout.commit, side.checkout.branch)
+    return structs.replace(found, pairing=pairing)
+
+
+def _in_round(run: Run, number: int) -> Run:
+    """Side tables are those of the first round."""
+    columns = run.launches.columns | Columns({"round": np.full(len(run.launches), float(number))})
+    return replace(run, launches=replace(run.launches, columns=columns), tables={} if number else run.tables)
+
+
+def _shared(histories: Collection[Sequence[Run]]) -> set[str]:
+    """The cases that both sides have measured in every round."""
+    if not all(histories):
+        return set()
+    measured = ({case.id for case in run.cases if case.status == "ok"} for rounds in histories for run in rounds)
+    return set.intersection(*measured)
+
+
+def _run_of(side: Side, results: _Results, device: Device, provenance: Provenance, unfinished: Plan | None) -> Run:
+    run = joined(side.name, device, provenance, [_of_task(side, case, results) for case in side.tasks])
+    if not unfinished:
+        return run
+    return replace(run, status="partial", warnings=(f"Not all {unfinished.rounds} rounds have run.", *run.warnings))
+
+
+def _of_task(side: Side, task: str, results: _Results) -> Run:
+    rounds = results[side][task]
+    last = rounds[-1]
+    if len(last.launches) or [case.id for case in last.cases] != [task]:
+        return _merged(rounds)
+    # A command that ends badly takes with it the cases that it has reported, on either side.
+    earlier = [*rounds, *(run for each in results.values() for run in each.get(task, []))]
+    cases, ended = next((run for run in earlier if len(run.launches)), last).cases, last.cases[0]
+    return replace(last, cases=tuple(structs.replace(c, status=ended.status, reason=ended.reason) for c in cases))
+
+
+def _merged(rounds: Sequence[Run]) -> Run:
+    """A case that fails in any round, or that a later round leaves out, has failed and keeps no launches."""
+    known: dict[str, Case] = {}
+    for number, run in enumerate(rounds):
+        now = {case.id: case for case in run.cases}
+        for name, case in known.items():
+            if case.status == "ok":
+                gone = structs.replace(case, status="failed", reason=f"was not reported in round {number + 1}")
+                known[name] = now.get(name, gone)
+        known |= {name: case for name, case in now.items() if name not in known}
+    run = merge(rounds)
+    is_ok = run.launches.case.where(lambda name: name in known and known[name].status == "ok")
+    return replace(run, launches=run.launches.take(is_ok), cases=tuple(known.values()))

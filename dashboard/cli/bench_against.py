@@ -1,0 +1,146 @@
+"""`kernelscope bench --against`"""
+
+import argparse
+import shlex
+import shutil
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from kernelscope.errors import InputError, counted
+
+from . import compare, console, options
+
+if TYPE_CHECKING:
+    from kernelscope.collectors.suites.rounds import Plan, Step
+    from kernelscope.collectors.suites.turns import Side
+    from kernelscope.model import Case, Device, Run
+
+_ROUNDS, _MAX_ROUNDS = 6, 12
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("against a baseline, in alternating rounds")
+    group.add_argument("--against", metavar="BASE", help="a git revision, another checkout's folder or a suite file")
+    group.add_argument("--against-python", metavar="PATH", help="the baseline's interpreter, if it is another")
+    rounds = options.whole_number(2, 1000)
+    group.add_argument("--rounds", type=rounds, metavar="N", help=f"each has fresh processes (default: {_ROUNDS})")
+    group.add_argument("--max-rounds", type=rounds, metavar="N", help=f"if inconclusive (default: {_MAX_ROUNDS})")
+    group.add_argument("--strict", action="store_true", help="also exit with 1 where a verdict is inconclusive")
+    options.add_threshold(parser)
+
+
+def is_asked(args: argparse.Namespace) -> bool:
+    """Refuses the flags that belong to the other way of running."""
+    if args.against is None and args.against_python is None:
+        ours = {"--rounds": args.rounds, "--max-rounds": args.max_rounds, "--strict": args.strict}
+        ours |= {"--floor": args.floor, "--floors": args.floors, "--format junit": args.format == "junit"}
+        if flag := next((flag for flag, is_given in ours.items() if is_given), None):
+            raise InputError(f"{flag} goes with --against BASE.")
+        return False
+    for flag, is_given, why in (
+        ("--resume", args.resume or args.retry_failed, "Start again with --force."),
+        ("--scheduler", args.scheduler is not None, "Both sides run on one device of this machine."),
+        ("--slurm", args.slurm is not None, "Both sides run on one device of this machine."),
+        ("A second --device", len(set(args.devices)) > 1, "Both sides run on one device of this machine."),
+        ("--list", args.list, "List each suite by itself."),
+        ("--export", args.export, "Afterwards, run: kernelscope compare RUN/base RUN/new -o FILE.xlsx"),
+    ):
+        if is_given:
+            raise InputError(f"{flag} does not go with --against. {why}")
+    if args.max_rounds and args.rounds and args.max_rounds < args.rounds:
+        raise InputError(f"--max-rounds {args.max_rounds} is below --rounds {args.rounds}. Raise it.")
+    if args.against_python is not None and not shutil.which(args.against_python):
+        raise InputError(f"--against-python: '{args.against_python}' cannot be run. Check its path.")
+    return True
+
+
+def execute(args: argparse.Namespace, with_roofs: Callable[["Device", bool], "Device"]) -> int:
+    from kernelscope.collectors.process import termination_as_interrupt
+    from kernelscope.collectors.suites.rounds import SIDES, check_output
+    from kernelscope.collectors.suites.runner import scratch_folder
+
+    from . import inputs
+
+    inputs.floors_of(args)  # a mistake there must not wait for the last round
+    check_output(args.output, force=args.force)
+    parser = argparse.ArgumentParser()
+    compare.configure(parser)
+    judging = parser.parse_args([f"--path={args.output / side}" for side in SIDES])
+    vars(judging).update({key: getattr(args, key) for key in ("format", "strict", "threshold", "floor", "floors")})
+    with termination_as_interrupt(), scratch_folder() as scratch:
+        sides = _sides(args, scratch)
+        only_commands = all(task.command for side in sides for task in side.tasks.values())
+        base, _ = _run(sides, _plan(args), with_roofs(sides[1].runner.machine().device, only_commands), judging)
+    console.say(f"Wrote {' and '.join(str(args.output / side) for side in SIDES)}")
+    if not len(base.launches):
+        console.warn(["No case ran on the baseline, so no time is judged."])
+    return compare.execute(judging)
+
+
+def _plan(args: argparse.Namespace) -> "Plan":
+    from kernelscope.collectors.suites.rounds import Plan
+
+    rounds = args.rounds or min(_ROUNDS, args.max_rounds or _ROUNDS)
+    against = {"--against": args.against, "--against-python": args.against_python}
+    flags = [word for pair in against.items() if pair[1] for word in pair]
+    command = shlex.join(["kernelscope", "bench", str(args.suite), *flags])
+    return Plan(args.output, rounds, args.max_rounds or max(rounds, _MAX_ROUNDS), args.pause, command)
+
+
+def _sides(args: argparse.Namespace, scratch: Path) -> tuple["Side", "Side"]:
+    from kernelscope.collectors.suites.baseline import baseline_of, checkout_of
+    from kernelscope.collectors.suites.selection import select
+    from kernelscope.collectors.suites.turns import sides_of
+
+    ours = checkout_of(args.suite)
+    base = ours if args.against is None else baseline_of(args.against, args.suite, ours, scratch)
+    both = replace(ours.suite, items=[*ours.suite.items, *base.suite.items])
+    chosen = {item.task.id for item in select(both, args.patterns, args.categories, args.tags)}
+    python = args.python or sys.executable
+    return sides_of(base, ours, chosen, next(iter(args.devices), "auto"), (args.against_python or python, python))
+
+
+def _run(sides: Sequence["Side"], plan: "Plan", device: "Device", judging: argparse.Namespace) -> list["Run"]:
+    from kernelscope.collectors.suites.rounds import run_rounds
+
+    try:
+        with console.progress() as advance:
+            return run_rounds(sides, plan, device, lambda: _doubts(judging), lambda step: _tell(step, plan, advance))
+    except KeyboardInterrupt:
+        console.say(f"Interrupted. Any finished rounds are kept in {plan.output}.")
+        raise
+
+
+def _doubts(judging: argparse.Namespace) -> Callable[["Case"], bool]:
+    """Whether the comparison, as it stands, leaves a case inconclusive."""
+    from kernelscope.analysis.comparison import compare_views
+    from kernelscope.analysis.selection import Selection
+    from kernelscope.analysis.view import View
+    from kernelscope.metrics.subject import Subject
+    from kernelscope.opening import read_paths
+
+    from . import inputs
+
+    settings = inputs.settings_of(judging)
+    base, new = (View(Subject(run, settings), Selection()) for (run,) in read_paths(inputs.paths_of(judging)))
+    pairs, _ = compare_views(base, new, inputs.floors_of(judging))
+    doubted = [(pair.name, pair.params) for pair in pairs if pair.verdict == "inconclusive"]
+    return lambda case: (case.name, case.params) in doubted
+
+
+def _tell(step: "Step", plan: "Plan", advance: Callable[[int, int, str], None]) -> None:
+    """A terminal gets a bar and the cases that went wrong; a log gets every case."""
+    further = f"{counted(step.total, 'case')} inconclusive"
+    title = f"round {step.round + 1}" + (f"/{plan.rounds}" if step.round < plan.rounds else f" ({further})")
+    advance(step.done, step.total, title)
+    faults = [
+        f"{case.id}: {case.status} on {side.name}: {case.reason}"
+        for side, finished in step.results.items()
+        for case in finished.run.cases
+        if case.status != "ok"
+    ]
+    for outcome in faults or ([] if sys.stderr.isatty() else [f"{step.case}: ok"]):
+        console.say(f"[{title}, {step.done}/{step.total}] {outcome}")
