@@ -6,7 +6,7 @@ import json
 import re
 from collections.abc import Mapping
 
-from kernelscope.export import Sheet, document
+from kernelscope.export import Sheet, document, flat_cell
 from kernelscope.output import as_text_cell
 from kernelscope.result import Result
 
@@ -15,7 +15,23 @@ _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]
 
 
 def to_json(result: Result) -> str:
-    return json.dumps(document(result), indent=1, allow_nan=False) + "\n"
+    return json_text(document(result))
+
+
+def json_text(content: object) -> str:
+    return json.dumps(content, indent=1, allow_nan=False) + "\n"
+
+
+def xml_text(text: str) -> str:
+    return _NOT_IN_XML.sub("\ufffd", text)
+
+
+def sheet_as(chosen: str, sheet: Sheet, name: str) -> str | bytes:
+    """As json, xlsx or csv."""
+    if chosen == "json":
+        return json_text([dict(zip(sheet.columns, row, strict=True)) for row in sheet.rows])
+    flat = Sheet(sheet.columns, [[flat_cell(cell) for cell in row] for row in sheet.rows])
+    return to_xlsx({name: flat}) if chosen == "xlsx" else to_csv(flat)
 
 
 def to_csv(sheet: Sheet) -> str:
@@ -38,7 +54,7 @@ def to_xlsx(sheets: Mapping[str, Sheet]) -> bytes:
             cells = list(row)
             for at, value in enumerate(row):
                 if isinstance(value, str):
-                    cells[at] = WriteOnlyCell(page, _NOT_IN_XML.sub("\ufffd", value)[:_LONGEST_XLSX_CELL])
+                    cells[at] = WriteOnlyCell(page, xml_text(value)[:_LONGEST_XLSX_CELL])
                     cells[at].data_type = "s"
             page.append(cells)
     stream = io.BytesIO()

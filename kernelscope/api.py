@@ -12,8 +12,8 @@ from typing import Any, Literal, TypeAlias, get_args
 import msgspec
 import pandas as pd
 
-from .analysis.comparison import DEFAULT_THRESHOLD_PCT
 from .analysis.explain import explain_in
+from .analysis.floors import DEFAULT_THRESHOLD_PCT, Floors
 from .analysis.per_launch import launch_sheet
 from .analysis.view import ALL_PANELS, View, analyze, check_blocks
 from .errors import CollectionError, InputError, SelectionError, listed
@@ -56,7 +56,8 @@ def open_run(
 def compare(base: Profile, *new: Profile, threshold: float = DEFAULT_THRESHOLD_PCT) -> pd.DataFrame:
     """Match each profile's kernels with those of `base`. A change under `threshold` percent is `same`."""
     views = [profile._view for profile in (base, *new)]
-    return _frame(analyze(views, compare=True, threshold_pct=threshold), "comparison")
+    pairing = [(0, at) for at in range(1, len(views))]
+    return _frame(analyze(views, compare=pairing, floors=Floors(threshold)), "comparison")
 
 
 @contextmanager

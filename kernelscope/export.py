@@ -55,7 +55,7 @@ def _run_document(run: RunResult) -> dict[str, Any]:
 def sheet(result: Result, name: str) -> Sheet:
     """One of SHEETS, with a row for each item of every run."""
     columns, records = SHEETS[name]
-    return Sheet(columns, [[_cell(record[column]) for column in columns] for record in records(result)])
+    return Sheet(columns, [[flat_cell(record[column]) for column in columns] for record in records(result)])
 
 
 def table_sheet(table: TableResult) -> Sheet:
@@ -70,7 +70,7 @@ def table_sheet(table: TableResult) -> Sheet:
     return Sheet(_METRIC_COLUMNS, [[getattr(metric, name) for name in _METRIC_COLUMNS] for metric in table.metrics])
 
 
-def _cell(value: Any) -> Any:
+def flat_cell(value: Any) -> Any:
     if isinstance(value, dict):
         return json.dumps(value, ensure_ascii=False) if value else None
     return " ".join(item.id for item in value) or None if isinstance(value, list) else value

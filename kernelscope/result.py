@@ -216,6 +216,8 @@ class Pair(Struct, kw_only=True):
     verdict: Verdict
     reason: str | None = None
     judged_by: Literal["rounds", "history", "threshold"] = "threshold"
+    spread_pct: float | None = None  # of the history that it was judged by
+    runs: int | None = None  # stored runs that its baseline rests on
     correct: bool | None = None
     moved: list[Moved] = []
     base_count: int | None = None

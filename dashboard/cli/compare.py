@@ -16,11 +16,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    from . import inputs
+    from . import inputs, results
 
     if len(inputs.paths_of(args)) < 2:
         raise InputError("a comparison needs two paths: kernelscope compare BASE NEW")
     habits.translate(args)
     result = analyze.show(args)
-    failing = {"slower", "failed", *(["inconclusive"] if args.strict else [])}
-    return int(any(pair.verdict in failing for pair in result.comparison or ()))
+    return int(any(pair.verdict in results.failing_verdicts(args) for pair in result.comparison or ()))

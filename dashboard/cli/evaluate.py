@@ -29,7 +29,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--device", default="auto", help="cpu, cuda:N, npu:N or N (default: the first accelerator, else the CPU)")
     add("--rounds", type=options.whole_number(1, 200), default=6, metavar="N", help="of fresh processes (default: 6)")
     add("--timeout", type=options.seconds, default=300.0, metavar="SECONDS", help="for one process (default: 300)")
-    options.add_threshold(parser)
+    options.add_threshold(parser, with_floors=False)
     add("--force", action="store_true", help="replace an earlier evaluation in RUN")
     add("--format", choices=("table", "json", "markdown", "csv"), default="table")
     add("--pipeline-files", action="store_true", help="also write efficiency.json and all_perf_results.json in RUN")

@@ -1,10 +1,14 @@
 """From parsed flags to opened runs and their result."""
 
 import argparse
+import os
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from kernelscope.analysis.floors import Floors, floor_of, floors_in
 from kernelscope.analysis.selection import Selection, matches_any
 from kernelscope.analysis.view import ALL_PANELS, Pairing, View, analyze
 from kernelscope.errors import InputError, OutputError, SelectionError
@@ -15,7 +19,10 @@ from kernelscope.result import Result
 from kernelscope.units import Notation
 
 from .console import warn
-from .options import FILTERS
+from .options import FILTERS, USUAL_DATABASE
+
+if TYPE_CHECKING:
+    from kernelscope.history.store import Store
 
 
 @dataclass(frozen=True)
@@ -36,6 +43,17 @@ def settings_of(args: argparse.Namespace) -> Settings:
 
 def notation_of(args: argparse.Namespace) -> Notation:
     return Notation(args.time_unit, args.decimal)
+
+
+def floors_of(args: argparse.Namespace) -> Floors:
+    named = [floor_of(*text.rpartition("=")[::2]) for text in args.floor]
+    return Floors(args.threshold, (*named, *(floors_in(args.floors) if args.floors else ())))
+
+
+def history_of(args: argparse.Namespace, *, writable: bool = False) -> "AbstractContextManager[Store]":
+    from kernelscope.history.store import open_store
+
+    return open_store(args.db or os.environ.get("KERNELSCOPE_DB") or USUAL_DATABASE, ssh=args.ssh, writable=writable)
 
 
 def blocks_of(args: argparse.Namespace) -> Sequence[str]:
@@ -101,7 +119,7 @@ def _pairing(sizes: Sequence[int]) -> Pairing:
 
 def result_of(args: argparse.Namespace, opened: Opened) -> Result:
     blocks = blocks_of(args)
-    return analyze(opened.views, blocks, args.normalization, compare=opened.pairing, threshold_pct=args.threshold)
+    return analyze(opened.views, blocks, args.normalization, compare=opened.pairing, floors=floors_of(args))
 
 
 def protect_inputs(output: Path | None, paths: Sequence[Path]) -> None:

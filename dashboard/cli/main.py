@@ -9,7 +9,7 @@ from typing import NoReturn, Protocol
 
 from kernelscope import KernelscopeError, __version__
 
-from . import analyze, bench, calibrate, collect, compare, demo, doctor, evaluate, explain, report, serve
+from . import analyze, bench, calibrate, collect, compare, demo, doctor, evaluate, explain, history, report, serve
 from .console import complain
 
 
@@ -34,6 +34,7 @@ COMMANDS: dict[str, Command] = {
     "evaluate": evaluate,
     "calibrate": calibrate,
     "bench": bench,
+    "history": history,
     "doctor": doctor,
 }
 

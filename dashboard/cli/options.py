@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 FORMATS = ("table", "json", "csv", "markdown", "xlsx")
+USUAL_DATABASE = "kernelscope-history.db"
 # Flag, and the field of a Selection that it fills.
 FILTERS = {
     "kernels": (
@@ -118,13 +119,17 @@ def add_notation(group: argparse._ArgumentGroup) -> None:
         default="per_kernel",
         help="what counts are divided by (default: per_kernel, that is, per launch)",
     )
+    add_time_notation(group)
+
+
+def add_time_notation(group: argparse._ArgumentGroup) -> None:
     group.add_argument("-t", "--time-unit", choices=("s", "ms", "us", "ns"), help="default: scaled to fit")
     group.add_argument("--decimal", type=whole_number(0, 15), metavar="N", help="default: three significant digits")
 
 
 def add_output(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("output")
-    group.add_argument("--format", choices=FORMATS, help="default: by the ending of -o, else table")
+    group.add_argument("--format", choices=(*FORMATS, "junit"), help="default: by the ending of -o, else table")
     group.add_argument("-o", "--output", type=Path, metavar="FILE", help="default: standard output")
     group.add_argument(
         "--table",
@@ -144,10 +149,29 @@ def add_output(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_threshold(parser: argparse.ArgumentParser) -> None:
+def add_threshold(parser: argparse.ArgumentParser, *, with_floors: bool = True) -> None:
     parser.add_argument(
         "--threshold", type=percentage, default=5.0, metavar="PCT", help="a smaller change is 'same' (default: 5)"
     )
+    if with_floors:
+        parser.add_argument(
+            "--floor",
+            action="append",
+            default=[],
+            metavar="PATTERN=AMOUNT",
+            help="another threshold for the names that match, in percent or time: gemm=10%%, 'copy*=2us'",
+        )
+        parser.add_argument("--floors", type=Path, metavar="FILE", help="the same, as YAML lines of PATTERN: AMOUNT")
+
+
+def add_database(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("history database")
+    group.add_argument(
+        "--db",
+        metavar="URL",
+        help=f"a SQLite file, postgresql://... or mysql://... (default: $KERNELSCOPE_DB, else {USUAL_DATABASE})",
+    )
+    group.add_argument("--ssh", metavar="USER@HOST", help="reach the database through this jump host")
 
 
 def add_server(parser: argparse.ArgumentParser) -> None:

@@ -40,6 +40,6 @@ def write(args: argparse.Namespace, opened: "Opened") -> None:
         args.normalization,
         inputs.notation_of(args),
         compare=opened.pairing,
-        threshold_pct=args.threshold,
+        floors=inputs.floors_of(args),
     )
     results.save(args.output, page)

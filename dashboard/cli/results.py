@@ -1,7 +1,6 @@
 """Writes a result in the format that the flags ask for."""
 
 import argparse
-import json
 import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -16,21 +15,27 @@ from kernelscope.result import Result
 
 from .. import exports
 from ..display.grid import Cell, Grid, Heading
+from ..junit import to_junit
 from . import console
 from .inputs import blocks_of, notation_of
 from .pages import Mode, Page
 from .pens import MarkdownPen, Pen, TerminalPen
 
-_FORMAT_BY_SUFFIX = {".json": "json", ".csv": "csv", ".md": "markdown", ".xlsx": "xlsx"}
+FORMAT_BY_SUFFIX = {".json": "json", ".csv": "csv", ".md": "markdown", ".xlsx": "xlsx", ".xml": "junit"}
 _FILE_WIDTH = 160
 
 
 def format_of(args: argparse.Namespace) -> str:
-    by_suffix = _FORMAT_BY_SUFFIX.get(args.output.suffix.lower()) if args.output else None
-    chosen: str = args.format or by_suffix or ("csv" if args.table and not args.roof_only else "table")
+    by_suffix = FORMAT_BY_SUFFIX.get(args.output.suffix.lower()) if args.output else None
+    names_a_table = getattr(args, "table", None) and not args.roof_only
+    chosen: str = args.format or by_suffix or ("csv" if names_a_table else "table")
     if chosen == "xlsx" and not args.output:
         raise OutputError("a workbook cannot be printed. Name a file with -o FILE.xlsx.")
     return chosen
+
+
+def failing_verdicts(args: argparse.Namespace) -> set[str]:
+    return {"slower", "failed", *(["inconclusive"] if getattr(args, "strict", False) else [])}
 
 
 def emit(args: argparse.Namespace, result: Result, views: Sequence[View]) -> None:
@@ -39,34 +44,49 @@ def emit(args: argparse.Namespace, result: Result, views: Sequence[View]) -> Non
 
     match format_of(args):
         case "json":
-            _deliver(args, exports.to_json(result))
+            deliver(args.output, exports.to_json(result))
         case "csv":
-            _deliver(args, exports.to_csv(table(args.table or _usual_table(args, result))))
+            deliver(args.output, exports.to_csv(table(args.table or _usual_table(args, result))))
         case "xlsx":
             sheets = {name: table(name) for name in (*SHEETS, *(["launches"] if args.per_launch else []))}
             listings = (each for run in result.runs[:1] for panel in run.panels for each in panel.tables)
             sheets |= {f"{each.number} {each.title}": table_sheet(each) for each in listings if each.listing}
             sheets |= _case_sheets(views[0], sheets)
-            _deliver(args, exports.to_xlsx({name: each for name, each in sheets.items() if each.rows}))
-        case _:
+            deliver(args.output, exports.to_xlsx({name: each for name, each in sheets.items() if each.rows}))
+        case "junit":
+            if result.comparison is None:
+                raise OutputError("JUnit XML holds the verdicts of a comparison. Name two paths.")
+            deliver(args.output, to_junit(result, failing_verdicts(args), notation_of(args)))
+        case chosen:
             mode: Mode = "roofline" if args.roof_only else "names" if args.list_kernels else "summary"
-            _deliver(args, Page(_pen(args), notation_of(args), args.top, mode, args.cols, args.all).render(result))
+            page = Page(pen_for(chosen, args.output), notation_of(args), args.top, mode, args.cols, args.all)
+            deliver(args.output, page.render(result))
 
 
 def emit_sheet(args: argparse.Namespace, table: Sheet) -> None:
     """A table of text, whose last column is too long for a terminal."""
-    match format_of(args):
-        case "json":
-            records = [dict(zip(table.columns, row, strict=True)) for row in table.rows]
-            _deliver(args, json.dumps(records, indent=1) + "\n")
-        case "csv":
-            _deliver(args, exports.to_csv(table))
-        case "xlsx":
-            _deliver(args, exports.to_xlsx({"metrics": table}))
-        case chosen:
-            columns = table.columns if chosen == "markdown" else table.columns[:-1]
-            rows = [[Cell(text) for text in row[: len(columns)]] for row in table.rows]
-            _deliver(args, _pen(args).grid(Grid("", [Heading(name.capitalize()) for name in columns], rows)) + "\n")
+    if (chosen := format_of(args)) not in ("table", "markdown"):
+        deliver(args.output, exports.sheet_as(chosen, table, "metrics"))
+        return
+    columns = table.columns if chosen == "markdown" else table.columns[:-1]
+    rows = [[Cell(text) for text in row[: len(columns)]] for row in table.rows]
+    grid = Grid("", [Heading(name.capitalize()) for name in columns], rows)
+    deliver(args.output, pen_for(chosen, args.output).grid(grid) + "\n")
+
+
+def pen_for(chosen: str, path: Path | None) -> Pen:
+    if chosen == "markdown":
+        return MarkdownPen()
+    return TerminalPen(_FILE_WIDTH, colour=False) if path else terminal_pen()
+
+
+def deliver(path: Path | None, content: str | bytes) -> None:
+    """To a file, or else to standard output."""
+    if path:
+        save(path, content)
+    else:
+        assert isinstance(content, str)
+        sys.stdout.write(content)
 
 
 def save(path: Path, content: str | bytes) -> None:
@@ -95,17 +115,3 @@ def _usual_table(args: argparse.Namespace, result: Result) -> str:
     if any(run.metrics for run in result.runs):
         return "launches" if args.per_launch else "metrics"
     return "comparison" if result.comparison else "kernels"
-
-
-def _pen(args: argparse.Namespace) -> Pen:
-    if format_of(args) == "markdown":
-        return MarkdownPen()
-    return TerminalPen(_FILE_WIDTH, colour=False) if args.output else terminal_pen()
-
-
-def _deliver(args: argparse.Namespace, content: str | bytes) -> None:
-    if args.output:
-        save(args.output, content)
-    else:
-        assert isinstance(content, str)
-        sys.stdout.write(content)

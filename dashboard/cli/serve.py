@@ -40,7 +40,7 @@ def execute(args: argparse.Namespace) -> int:
 
         token = None if args.no_token else os.environ.get("KERNELSCOPE_TOKEN") or secrets.token_urlsafe(24)
         is_local = access.is_loopback(listener.getsockname()[0])
-        app = create_app(Site(library, inputs.notation_of(args), args.threshold), prefix)
+        app = create_app(Site(library, inputs.notation_of(args), inputs.floors_of(args)), prefix)
         access.guard(app, token=token, prefix=prefix, loopback_only=is_local)
         if token is None and not is_local:
             console.warn([f"with --no-token, anyone who can reach {args.host} can read these runs."])

@@ -13,7 +13,7 @@ from .summary import figure
 
 _MOST_FURTHER = 8
 _LEAST_SHARE = 0.02
-_WORST_FIRST = ("failed", "slower", "faster", "missing", "new", "inconclusive", "same")
+WORST_FIRST = ("failed", "slower", "missing", "inconclusive", "faster", "new", "same")
 
 
 def comparisons(result: Result) -> Iterator[tuple[PairSummary, list[Pair]]]:
@@ -28,13 +28,23 @@ def speedup_text(speedup: float | None) -> str:
     return UNKNOWN if speedup is None else f"{speedup:.2f}×" if speedup >= 0.1 else f"{speedup:.2g}×"
 
 
+def tally(pairs: Sequence[Pair]) -> str:
+    verdicts: Counter[str] = Counter(pair.verdict for pair in pairs)
+    return ", ".join(f"{verdicts[verdict]:,} {verdict}" for verdict in WORST_FIRST if verdict in verdicts)
+
+
+def evidence(pair: Pair, notation: Notation) -> str:
+    """The verdict's reason, and the metrics that moved most."""
+    return "; ".join(filter(None, [pair.reason, *(moved_text(moved, notation) for moved in pair.moved[:3])]))
+
+
 def comparison_text(summary: PairSummary, pairs: Sequence[Pair]) -> str:
-    verdicts = Counter(pair.verdict for pair in pairs)
-    tally = ", ".join(f"{verdicts[verdict]:,} {verdict}" for verdict in _WORST_FIRST if verdict in verdicts)  # type: ignore[index]
     if not summary.matched:
-        return f"{tally}. Nothing matched by name: pair two kernels with -p BASE -k RANK -p NEW -k RANK."
+        return f"{tally(pairs)}. Nothing matched by name: pair two kernels with -p BASE -k RANK -p NEW -k RANK."
     speedups = f"geometric mean {speedup_text(summary.geomean)}, worst {speedup_text(summary.worst)}"
-    return f"{tally}. Speedup over {counted(summary.matched, 'match')}: {speedups}."
+    by_rounds = any(pair.judged_by == "rounds" for pair in pairs)
+    basis = "Judged by alternating rounds" if by_rounds else "Threshold-only"
+    return f"{tally(pairs)}. Speedup over {counted(summary.matched, 'match')}: {speedups}. {basis}."
 
 
 def moved_text(moved: Moved, notation: Notation) -> str:

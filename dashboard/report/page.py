@@ -6,7 +6,7 @@ from typing import Any
 from jinja2 import Template
 
 from kernelscope import __version__
-from kernelscope.analysis.comparison import DEFAULT_THRESHOLD_PCT
+from kernelscope.analysis.floors import Floors
 from kernelscope.analysis.view import Pairing, View, analyze, check_blocks
 from kernelscope.metrics.series import Normalization
 from kernelscope.result import Pair, PairSummary, PanelResult, RunResult
@@ -35,11 +35,11 @@ def render_report(
     normalization: Normalization,
     notation: Notation,
     *,
-    compare: bool | Pairing = False,
-    threshold_pct: float = DEFAULT_THRESHOLD_PCT,
+    compare: Pairing = (),
+    floors: Floors | None = None,
 ) -> str:
     check_blocks(views, blocks)
-    result = analyze(views, (), normalization, compare=compare, threshold_pct=threshold_pct)
+    result = analyze(views, (), normalization, compare=compare, floors=floors)
     compared = {summary.new: (summary, pairs) for summary, pairs in comparisons(result)}
     first = next(iter(compared), result.runs[0].name)
     writer = _Writer(blocks, normalization, notation, len(views))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from kernelscope.analysis.floors import Floors
 from kernelscope.analysis.view import View, analyze
 from kernelscope.result import Kernel, Pair, PairSummary, RunResult
 from kernelscope.units import Notation
@@ -34,7 +35,7 @@ class Request:
     shown: Shown
     base: Shown | None
     notation: Notation
-    threshold_pct: float
+    floors: Floors
 
     @property
     def kernel(self) -> Kernel:
@@ -48,9 +49,7 @@ class Request:
     def comparison(self) -> tuple[PairSummary, list[Pair]] | None:
         if self.base is None:
             return None
-        return next(
-            comparisons(analyze([self.base.view, self.shown.view], compare=True, threshold_pct=self.threshold_pct))
-        )
+        return next(comparisons(analyze([self.base.view, self.shown.view], compare=[(0, 1)], floors=self.floors)))
 
     def counterpart(self, pairs: list[Pair]) -> View:
         """The baseline's kernel that was picked, or else the one that matches, or else its longest."""

@@ -5,6 +5,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any
 
+from kernelscope.analysis.floors import Floors
 from kernelscope.analysis.view import ALL_PANELS, analyze
 from kernelscope.errors import InputError, KernelscopeError, SelectionError
 from kernelscope.export import sheet
@@ -27,8 +28,8 @@ _SOON_MS, _LATER_MS = 200, 4000
 
 
 class Site:
-    def __init__(self, library: Library, notation: Notation, threshold_pct: float) -> None:
-        self.library, self.notation, self.threshold_pct = library, notation, threshold_pct
+    def __init__(self, library: Library, notation: Notation, floors: Floors) -> None:
+        self.library, self.notation, self.floors = library, notation, floors
         self._runs_page = RunsPage(library, notation)
 
     def page(self, query: Query) -> dict[str, Any]:
@@ -72,17 +73,18 @@ class Site:
             views = [request.kernel_view if is_kernel else request.shown.view]
             if request.base and not is_kernel:
                 views.insert(0, request.base.view)
+            pairing = [(0, 1)] if len(views) > 1 else []
             if kind == "html":
                 return render_report(
                     views,
                     ALL_PANELS,
                     query.normalization,
                     self.notation,
-                    compare=True,
-                    threshold_pct=self.threshold_pct,
+                    compare=pairing,
+                    floors=self.floors,
                 )
             panels = ALL_PANELS if is_kernel else ()
-            result = analyze(views, panels, query.normalization, compare=True, threshold_pct=self.threshold_pct)
+            result = analyze(views, panels, query.normalization, compare=pairing, floors=self.floors)
         return exports.to_json(result) if kind == "json" else exports.to_csv(sheet(result, _sheet(query)))
 
     def _completed(self, query: Query) -> Query:
@@ -93,7 +95,7 @@ class Site:
     @contextmanager
     def _request(self, query: Query) -> Iterator[Request]:
         with self.library.showing(query, with_base=query.page != "roofline") as (shown, base):
-            yield Request(query, shown, base, self.notation, self.threshold_pct)
+            yield Request(query, shown, base, self.notation, self.floors)
 
 
 def _answer(query: Query, content: Content, **more: Any) -> dict[str, Any]:

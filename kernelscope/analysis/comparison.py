@@ -2,41 +2,74 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable
 from fnmatch import fnmatchcase
+from functools import partial
 from typing import TYPE_CHECKING, TypeAlias
 
+import numpy as np
+
+from ..metrics.series import Groups
 from ..names import readable
-from ..result import Kernel, Pair, PairSummary, Verdict
-from .decision import by_threshold
-from .moved import Movers
+from ..result import Kernel, Pair, PairSummary
+from .decision import Decision, by_rounds, by_threshold
+from .floors import Floors
+from .moved import Watched
+from .pairs import pair_of, summary_of
 
 if TYPE_CHECKING:
     from .view import View
 
-DEFAULT_THRESHOLD_PCT = 5.0
 _Match: TypeAlias = tuple[Kernel | None, Kernel | None]
 
 
-def compare_views(base: View, new: View, threshold_pct: float) -> tuple[list[Pair], PairSummary]:
+def compare_views(base: View, new: View, floors: Floors) -> tuple[list[Pair], PairSummary]:
     """Where a filter picks one kernel on each side, those two are a pair, whatever they are called."""
     names = base.subject.run.name, new.subject.run.name
     is_paired = all(view.selection.kernels and len(view.kernels) == 1 for view in (base, new))
     sides = (base, new) if is_paired else _comparable(base, new)
     matches = [(base.kernels[0], new.kernels[0])] if is_paired else _matches(*sides)
-    movers = Movers(sides[0].ranking, sides[1].ranking)
+    is_one_vendor = base.subject.chip.vendor == new.subject.chip.vendor
+    watched = [Watched(side.ranking, within_vendor=is_one_vendor) for side in sides]
     pairs = []
     for before, after in matches:
-        pair = _pair(names, before, after, threshold_pct)
+        pair = pair_of(names, before, after, partial(_decide, sides, (before, after), floors))
         if before and after:
-            pair.moved = movers.between(before.rank, after.rank)
+            pair.moved = watched[0].moved(watched[0].of(before.rank), watched[1].of(after.rank))
+            if _identity(before) != _identity(after):
+                pair.short_name += f" → {after.short_name}"
         if sides[0] is base:
             pair.base_rank, pair.new_rank = before.rank if before else None, after.rank if after else None
         elif not any(side.op for side in (before, after) if side):
             pair.reason = "no operator is known, so it cannot be matched"
         pairs.append(pair)
-    return pairs, _summary(names, pairs, "pair" if is_paired else sides[0].ranking.by)
+    return pairs, summary_of(names, pairs, "pair" if is_paired else sides[0].ranking.by)
+
+
+def _decide(sides: tuple[View, View], match: _Match, floors: Floors, base_ns: float, new_ns: float) -> Decision:
+    before, after = match
+    assert before and after
+    threshold_pct = floors.pct_for(before.name, before.short_name, base_ns)
+    pairings = {side.subject.run.provenance.pairing for side in sides}
+    if len(pairings) == 1 and None not in pairings and _identity(before) == _identity(after):
+        base, new = _rounds(sides[0], before), _rounds(sides[1], after)
+        if both := sorted(base.keys() & new.keys()):
+            return by_rounds([base[at] for at in both], [new[at] for at in both], threshold_pct)
+    return Decision(by_threshold(base_ns, new_ns, threshold_pct), base_ns / new_ns, "threshold")
+
+
+def _rounds(view: View, kernel: Kernel) -> dict[float, list[float]]:
+    """The times of a kernel's calls, by round."""
+    launches, rows = view.subject.run.launches, view.ranking.scope_of([kernel]).rows
+    if "round" not in launches.columns:
+        return {}
+    _, first, call = np.unique(np.where(launches.call[rows] < 0, -1 - rows, launches.call[rows]), True, True)
+    times = Groups(call, len(first)).total(launches.duration_ns[rows]) / launches.count[rows][first]
+    samples: dict[float, list[float]] = {}
+    for number, time in zip(launches.columns["round"][rows][first].tolist(), times.tolist(), strict=True):
+        if time > 0 and number >= 0:
+            samples.setdefault(number, []).append(time)
+    return samples
 
 
 def _comparable(base: View, new: View) -> tuple[View, View]:
@@ -81,54 +114,3 @@ def _matches(base: View, new: View) -> list[_Match]:
     matches: list[_Match] = [(kernel, partners.get(kernel.rank)) for kernel in base.kernels]
     matches += [(None, kernel) for kernel in unmatched]
     return sorted(matches, key=lambda match: -max((side.total_ns or 0) if side else 0 for side in match))
-
-
-def _call_ns(kernel: Kernel | None) -> float | None:
-    return (kernel.median_ns or kernel.mean_ns) if kernel and kernel.status == "ok" else None
-
-
-def _pair(names: tuple[str, str], base: Kernel | None, new: Kernel | None, threshold_pct: float) -> Pair:
-    shown = base or new
-    assert shown is not None
-    base_ns, new_ns = _call_ns(base), _call_ns(new)
-    verdict, reason = _verdict(base, new, threshold_pct)
-    is_renamed = base and new and _identity(base) != _identity(new)
-    return Pair(
-        base=names[0],
-        new=names[1],
-        name=shown.name,
-        short_name=f"{shown.short_name} → {new.short_name}" if new and is_renamed else shown.short_name,
-        params=shown.params,
-        base_ns=base_ns,
-        new_ns=new_ns,
-        speedup=base_ns / new_ns if base_ns and new_ns else None,
-        verdict=verdict,
-        reason=reason,
-        base_count=base.count if base else None,
-        new_count=new.count if new else None,
-        base_pct_of_roof=base.pct_of_roof if base else None,
-        new_pct_of_roof=new.pct_of_roof if new else None,
-    )
-
-
-def _verdict(base: Kernel | None, new: Kernel | None, threshold_pct: float) -> tuple[Verdict, str | None]:
-    if new is None or new.status == "skipped":
-        return "missing", new.reason if new else None
-    if new.status == "failed":
-        return "failed", new.reason
-    if base is None or base.status != "ok":
-        return "new", None if base is None else f"{base.status} in the baseline"
-    base_ns, new_ns = _call_ns(base), _call_ns(new)
-    if not base_ns or not new_ns:
-        return "inconclusive", "one side has no duration"
-    return by_threshold(base_ns, new_ns, threshold_pct), None
-
-
-def _summary(names: tuple[str, str], pairs: Sequence[Pair], matched_by: str) -> PairSummary:
-    times = [(pair.base_ns, pair.new_ns) for pair in pairs if pair.base_ns and pair.new_ns]
-    if not times:
-        return PairSummary(*names, matched_by, 0, None, None, None)
-    speedups = [base / new for base, new in times]
-    geomean = math.exp(math.fsum(map(math.log, speedups)) / len(speedups))
-    sum_ratio = sum(base for base, _ in times) / sum(new for _, new in times)
-    return PairSummary(*names, matched_by, len(times), geomean, min(speedups), sum_ratio)

@@ -1,12 +1,9 @@
 """Names the metrics that differ most between two kernels, so that a comparison says why."""
 
+from collections.abc import Mapping
 from fnmatch import fnmatchcase
-from typing import NamedTuple
-
-import numpy as np
 
 from ..metrics.series import unit_of
-from ..model import Floats
 from ..result import Moved
 from .ranking import Ranking
 
@@ -15,38 +12,31 @@ _LEAST_CHANGE = 0.03  # of the larger side; a percentage need only pass its floo
 _POINTS_AS_TELLING_AS_ALL = 50  # a percentage that moves this far ranks with a count that drops to zero
 
 
-class _Watched(NamedTuple):
-    moved: Moved
-    floor: float
-    base: Floats
-    new: Floats
+class Watched:
+    """Works out each watched metric once, for all the kernels of a ranking."""
 
+    def __init__(self, ranking: Ranking, *, within_vendor: bool = True) -> None:
+        catalog = ranking.scope.subject.catalog
+        floors = catalog.watch | (catalog.watch_within_vendor if within_vendor else {})
+        self._metrics = catalog.metrics
+        self._floors = {
+            name: floor
+            for name in catalog.metrics
+            if (floor := next((floor for glob, floor in floors.items() if fnmatchcase(name, glob)), None)) is not None
+        }
+        self._values = {name: ranking.figures.column(ranking.figures(name)).tolist() for name in self._floors}
 
-class Movers:
-    """Works out each watched metric once, for all the kernels of both sides."""
+    def of(self, rank: int) -> dict[str, float]:
+        """A kernel's known values, by id."""
+        return {name: value for name, values in self._values.items() if (value := values[rank]) == value}
 
-    def __init__(self, base: Ranking, new: Ranking) -> None:
-        catalogs = base.scope.subject.catalog, new.scope.subject.catalog
-        is_one_vendor = base.scope.subject.chip.vendor == new.scope.subject.chip.vendor
-        floors = catalogs[0].watch | (catalogs[0].watch_within_vendor if is_one_vendor else {})
-        self._watched: list[_Watched] = []
-        for name, metric in catalogs[0].metrics.items():
-            floor = next((floor for glob, floor in floors.items() if fnmatchcase(name, glob)), None)
-            if floor is None or name not in catalogs[1].metrics:
-                continue
-            before, after = (side.figures.column(side.figures(name)) for side in (base, new))
-            if not (np.isnan(before).all() or np.isnan(after).all()):
-                better = {"higher": True, "lower": False}.get(metric.better)
-                template = Moved(name, metric.label, unit_of(metric, "per_kernel"), 0, 0, better)
-                self._watched.append(_Watched(template, floor, before, after))
-
-    def between(self, base_rank: int, new_rank: int) -> list[Moved]:
+    def moved(self, before: Mapping[str, float], after: Mapping[str, float]) -> list[Moved]:
         scored = []
-        for template, floor, before, after in self._watched:
-            base, new = float(before[base_rank]), float(after[new_rank])
-            change, size = abs(new - base), max(abs(base), abs(new))
-            if change > floor and (template.unit == "%" or change >= _LEAST_CHANGE * size):
-                better = None if template.better is None else (new > base) == template.better
-                score = change / (_POINTS_AS_TELLING_AS_ALL if template.unit == "%" else size + floor)
-                scored.append((score, Moved(template.id, template.label, template.unit, base, new, better)))
+        for name in self._floors.keys() & before.keys() & after.keys():
+            metric, floor, base, new = self._metrics[name], self._floors[name], before[name], after[name]
+            unit, change, size = unit_of(metric, "per_kernel"), abs(new - base), max(abs(base), abs(new))
+            if change > floor and (unit == "%" or change >= _LEAST_CHANGE * size):
+                better = {"higher": new > base, "lower": new < base}.get(metric.better)
+                score = change / (_POINTS_AS_TELLING_AS_ALL if unit == "%" else size + floor)
+                scored.append((score, Moved(name, metric.label, unit, base, new, better)))
         return [moved for _, moved in sorted(scored, key=lambda each: (-each[0], each[1].id))[:_MOST]]

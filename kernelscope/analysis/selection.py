@@ -32,6 +32,19 @@ class Selection:
     def of_launches(self) -> "Selection":
         return replace(self, kernels=(), exclude=())
 
+    @property
+    def narrows_launches(self) -> bool:
+        """Whether a filter on launches may hide whole kernels. Skipping warm-up does not."""
+        return bool(self.dispatches or self.ops)
+
+    def could_pick(self, name: str, short_name: str) -> bool:
+        """For a kernel that is not in the run, and so has no rank."""
+
+        def matches(patterns: Sequence[str]) -> bool:
+            return any(test(short_name) or test(name) for test in map(name_test, patterns))
+
+        return (not self.kernels or matches(self.kernels)) and not matches(self.exclude)
+
 
 def select_launches(launches: Launches, selection: Selection) -> Ints:
     keep = np.ones(len(launches), bool)

@@ -16,7 +16,8 @@ from ..metrics.series import Normalization
 from ..metrics.subject import Subject
 from ..metrics.vocabulary import WORK_KEYS
 from ..result import DeviceResult, GroupBy, Kernel, PanelResult, Result, RunResult, Totals
-from .comparison import DEFAULT_THRESHOLD_PCT, compare_views
+from .comparison import compare_views
+from .floors import Floors
 from .listings import Listings
 from .panels import Part, evaluate_panels, instance_scopes
 from .ranking import Ranking
@@ -125,14 +126,14 @@ def analyze(
     blocks: Sequence[str] = (),
     normalization: Normalization = "per_kernel",
     *,
-    compare: bool | Pairing = False,
-    threshold_pct: float = DEFAULT_THRESHOLD_PCT,
+    compare: Pairing = (),
+    floors: Floors | None = None,
 ) -> Result:
-    """Evaluate runs. `compare` lists the positions of each baseline and new run; True sets all against the first."""
+    """Evaluate runs. `compare` lists the positions of each baseline and new run."""
     check_blocks(views, blocks)
     result = Result([view.result(blocks, normalization) for view in views])
-    if pairing := [(0, at) for at in range(1, len(views))] if compare is True else compare:
-        compared = [compare_views(views[base], views[new], threshold_pct) for base, new in pairing]
+    if compare:
+        compared = [compare_views(views[base], views[new], floors or Floors()) for base, new in compare]
         result.comparison = [pair for pairs, _ in compared for pair in pairs]
         result.summary = [summary for _, summary in compared]
     return result

@@ -2,7 +2,7 @@
 
 from .columns import Columns, Floats, Ints, Labels, Mask
 from .launches import KINDS, Launches
-from .run import Case, Device, Params, Provenance, Run, SideTable
+from .run import Case, Device, Machine, Params, Provenance, Run, SideTable
 
 __all__ = [
     "KINDS",
@@ -13,6 +13,7 @@ __all__ = [
     "Ints",
     "Labels",
     "Launches",
+    "Machine",
     "Mask",
     "Params",
     "Provenance",

@@ -35,6 +35,13 @@ class Provenance(Struct, frozen=True, omit_defaults=True):
     pairing: str | None = None  # shared by two runs that took turns, round by round
 
 
+class Machine(Struct, frozen=True):
+    """Where a benchmark says that it ran. Only `history add` keeps it: no page, export or run folder does."""
+
+    node: str | None = None
+    environment: str | None = None
+
+
 class Case(Struct, frozen=True):
     """Something that was asked for. One that failed or was skipped has no launches."""
 
@@ -67,3 +74,4 @@ class Run:
     work_basis: Literal["shapes", "reported"] = "shapes"  # where `work_flops` and `work_bytes` come from
     status: Literal["complete", "partial"] = "complete"
     path: Path | None = None
+    machine: Machine = field(default_factory=Machine, repr=False)

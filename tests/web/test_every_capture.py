@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from kernelscope.analysis.floors import Floors
 from kernelscope.dashboard.web.library import Library
 from kernelscope.dashboard.web.query import Query
 from kernelscope.dashboard.web.site import Site
@@ -38,7 +39,7 @@ def test_all_three_front_ends(corpus, cli, analyze, tmp_path, item):
     assert (tmp_path / "report.html").stat().st_size < 8e6
     report = (tmp_path / "report.html").read_text(encoding="utf-8")
 
-    site = Site(Library([folder], Settings()), Notation(), 5.0)
+    site = Site(Library([folder], Settings()), Notation(), Floors())
     assert len(site.library.entries()) == len(runs)
     for name, run in zip(site.library.entries(), runs, strict=True):
         pages = {page: site.page(Query(page=page, run=name)) for page in ("overview", "kernel", "roofline")}

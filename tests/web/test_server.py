@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from kernelscope.analysis.floors import Floors
 from kernelscope.dashboard.cli.main import main
 from kernelscope.dashboard.web import listening
 from kernelscope.dashboard.web.access import guard
@@ -25,7 +26,7 @@ ROUTES = ["/", "/_dash-layout", "/_dash-dependencies", "/own/kernelscope.js", "/
 @pytest.fixture
 def site(tmp_path):
     synthetic.write(tmp_path / "served" / "first")
-    return Site(Library([tmp_path / "served"], Settings()), Notation(), 5)
+    return Site(Library([tmp_path / "served"], Settings()), Notation(), Floors())
 
 
 def client_of(site, token="secret"):
@@ -99,7 +100,7 @@ def test_visitors_do_not_see_each_others_filters(site):
 
 def test_many_kernels_are_thinned_with_a_note(tmp_path):
     folder = synthetic.write(tmp_path / "many", [f"kernel_{n}" for n in range(MOST_GRID_ROWS + 100)])
-    grid = Site(Library([folder], Settings()), Notation(), 5).page(Query())["grid"]
+    grid = Site(Library([folder], Settings()), Notation(), Floors()).page(Query())["grid"]
     assert len(grid["rows"]) == MOST_GRID_ROWS
     assert grid["notes"][0] == "The longest 2,000 of 2,100 are listed."
 

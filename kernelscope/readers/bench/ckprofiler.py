@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from ...model import Device, Params, Provenance
+from ...model import Device, Machine, Params, Provenance
 from ..text import InputFile
 from . import ck_problems
 from .documents import content, stem
@@ -69,6 +69,7 @@ def _header(log: str) -> Report:
         [],
         Device(vendor="amd", arch=arch, figures=figures(compute_units=units)),
         Provenance(branch=last(r"(?:On branch|Branch name:) +(\S+)"), tools=tools),
+        machine=Machine(last(r"Node name: +(\S+)"), last(r"Environment type: +(\S(?:.*\S)?)")),
     )
 
 

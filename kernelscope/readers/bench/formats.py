@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Protocol
 
 from ...errors import InputError, listed, suggestion
-from ...model import Device, Provenance, Run
+from ...model import Device, Machine, Provenance, Run
 from ...model.merge import merge
 from ..capture import Capture, by_folder, refusal
 from ..text import InputFile
@@ -111,6 +111,7 @@ def _read(name: str, files: Sequence[InputFile]) -> Run:
         run,
         device=Device() if len(models) > 1 else next(iter(devices), run.device),
         provenance=next((each.provenance for each in runs if each.provenance != Provenance()), run.provenance),
+        machine=next((each.machine for each in runs if each.machine != Machine()), run.machine),
         warnings=(*run.warnings, *warnings),
         status="partial" if faults else "complete",
     )

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from ...model import Provenance
+from ...model import Machine, Provenance
 from ...model.launches import COMMON_COLUMNS
 from ..text import InputFile
 from .documents import documents, mentions
@@ -39,6 +39,7 @@ def add(report: Report, context: Json, rows: Json) -> list[Result]:
     report.provenance = Provenance(
         date=text(context.get("date")), tools=texts(**{"google-benchmark": context.get("library_version")})
     )
+    report.machine = Machine(text(context.get("host_name")))
     report.counter_units |= {"cpu_time": "ns", "items_per_second": "items/s"}
     if context.get("library_build_type") == "debug":
         report.warnings.append("The benchmark library is a debug build, which may add to the times.")

@@ -1,6 +1,6 @@
 """pytest-benchmark's JSON, from `--benchmark-json` or `--benchmark-save`."""
 
-from ...model import Provenance
+from ...model import Machine, Provenance
 from ..text import InputFile
 from .documents import documents, mentions
 from .results import Json, Report, Result, Timing, number, positive, text, texts
@@ -17,6 +17,7 @@ def parse(file: InputFile) -> Report:
     for document in documents(file, "machine_info"):
         report.results += [_result(entry) for entry in document["benchmarks"]]
         commit = {key: value for key, value in (document.get("commit_info") or {}).items() if value not in _NO_COMMIT}
+        report.machine = Machine(text((document["machine_info"] or {}).get("node")))
         report.provenance = Provenance(
             date=text(document.get("datetime")),
             commit=text(commit.get("id")),

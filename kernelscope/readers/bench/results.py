@@ -9,7 +9,7 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from ...model import Case, Columns, Device, Labels, Launches, Params, Provenance, Run, SideTable
+from ...model import Case, Columns, Device, Labels, Launches, Machine, Params, Provenance, Run, SideTable
 
 Json: TypeAlias = Any
 
@@ -54,6 +54,7 @@ class Report:
     warnings: list[str] = field(default_factory=list)
     counter_units: dict[str, str] = field(default_factory=dict)
     tables: dict[str, SideTable] = field(default_factory=dict)
+    machine: Machine = field(default_factory=Machine)
 
 
 def number(value: Json) -> float:
@@ -117,6 +118,7 @@ def to_run(report: Report, name: str, source: str) -> Run:
         warnings=tuple(dict.fromkeys(report.warnings)),
         counter_units=report.counter_units,
         work_basis="reported",
+        machine=report.machine,
     )
 
 

@@ -1,0 +1,70 @@
+"""What the benchmarks share: timing a command, and printing a table."""
+
+import argparse
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+import psutil
+from tabulate import tabulate
+
+_SAMPLE_SECONDS = 0.02
+
+
+class Cost(NamedTuple):
+    seconds: float
+    memory: int  # the most bytes that were resident, apart from mapped files
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.2f} s, {self.memory / 1e6:,.0f} MB"
+
+
+def add_command(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--command",
+        type=shlex.split,
+        default=[sys.executable, "-m", "kernelscope"],
+        help="kernelscope, installed from a wheel with its bytecode compiled (default: this interpreter's)",
+    )
+
+
+def cost_of(command: Sequence[object], env: Mapping[str, str] | None = None) -> Cost:
+    """Raises where the command fails, so that an error is never timed as a result."""
+    words, memory = list(map(str, command)), 0
+    with tempfile.TemporaryFile() as errors:
+        started = time.perf_counter()
+        process = psutil.Popen(words, stdout=subprocess.DEVNULL, stderr=errors, env={**os.environ, **(env or {})})
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                held = process.memory_info()
+                memory = max(memory, held.rss - getattr(held, "shared", 0))
+                process.wait(_SAMPLE_SECONDS)
+        seconds = time.perf_counter() - started
+        if process.returncode:
+            errors.seek(0)
+            raise RuntimeError(f"{shlex.join(words)} failed: {errors.read().decode(errors='replace')[-2000:]}")
+    return Cost(seconds, memory)
+
+
+def best_of(
+    repeats: int,
+    command: Sequence[object],
+    env: Mapping[str, str] | None = None,
+    before: Callable[[], object] = lambda: None,
+) -> Cost:
+    """The least time and the most memory."""
+    costs = []
+    for _ in range(repeats):
+        before()
+        costs.append(cost_of(command, env))
+    return Cost(min(cost.seconds for cost in costs), max(cost.memory for cost in costs))
+
+
+def print_table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    print(tabulate([list(map(str, row)) for row in rows], headings, "github", disable_numparse=True), flush=True)

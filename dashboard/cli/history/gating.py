@@ -1,0 +1,84 @@
+"""`history add`, `check` and `accept`"""
+
+import argparse
+from collections import Counter
+
+from kernelscope.errors import HistoryError, InputError, counted
+from kernelscope.history.baselines import baseline_branch
+from kernelscope.history.entries import Stated, entry_of, moment
+from kernelscope.history.gate import Judged, acceptances_of, check
+from kernelscope.history.store import Store
+from kernelscope.units import Notation
+
+from .. import console, inputs
+from ..results import failing_verdicts
+from . import verdicts
+
+
+def add(args: argparse.Namespace) -> int:
+    stated = _stated(args)
+    entries = [entry_of(view, stated) for view in inputs.open_views(args).views]
+    if not all(entry.origin.branch for entry in entries):
+        raise InputError("neither the input nor git names a branch. Give one with --branch.")
+    holders = Counter((each.series.key, entry.origin.branch) for entry in entries for each in entry.measurements)
+    if max(holders.values()) > 1:
+        console.warn(["These runs share cases, which get one history. If they are other workloads, use --suite."])
+    with inputs.history_of(args, writable=True) as store:
+        for entry, (run_id, is_new) in zip(entries, store.add(entries), strict=True):
+            origin = entry.origin
+            what = f"{counted(len(entry.measurements), 'case')} on {entry.lane.label}"
+            where = " at ".join(filter(None, [origin.branch, origin.commit and origin.commit[:12]]))
+            outcome = "stored" if is_new else "already stored"
+            print(console.printable(f"{origin.name}: {outcome} as run {run_id} in {store.name}: {what}, {where}"))
+    return 0
+
+
+def judge(args: argparse.Namespace) -> int:
+    targets = verdicts.targets_of(args)
+    for path, _ in targets:
+        inputs.protect_inputs(path, inputs.paths_of(args))
+    failing = failing_verdicts(args) | (set() if args.allow_missing else {"missing"})
+    with inputs.history_of(args) as store:
+        outcome = verdicts.Outcome(_checked(args, store), failing, args.strict)
+    verdicts.emit(args, outcome, targets)
+    return int(not outcome.has_passed)
+
+
+def accept(args: argparse.Namespace) -> int:
+    wanted = ("slower", "faster", "inconclusive", "same") if args.kernels else ("slower",)
+    with inputs.history_of(args) as store:
+        results = _checked(args, store)
+    acceptances = [each for judged in results for each in acceptances_of(judged, wanted, args.note)]
+    if not acceptances:
+        notes = [note for judged in results for note in judged.notes]
+        if not any(judged.summary.matched for judged in results):
+            raise HistoryError(" ".join(["no case has both a time and a history to restart.", *notes]))
+        print("No case is slower, so nothing was accepted. Pick others with -k.")
+        return 0
+    with inputs.history_of(args, writable=True) as store:
+        store.accept(acceptances)
+    names = {key: pair.short_name for judged in results for key, pair in judged.pairs.items()}
+    for each in acceptances:
+        times = " → ".join(Notation().text(ns, "ns") for ns in (each.earlier_ns, each.accepted_ns))
+        print(console.printable(f"Accepted on {each.branch}: {names[each.series_key]}, {times}"))
+    return 0
+
+
+ACTIONS = {"add": add, "check": judge, "accept": accept}
+
+
+def _checked(args: argparse.Namespace, store: Store) -> list[Judged]:
+    stated, floors = _stated(args), inputs.floors_of(args)
+    branch = baseline_branch(args.baseline_branch, store.branches(), store.name)
+    return check(store, inputs.open_views(args).views, stated, branch, floors)
+
+
+def _stated(args: argparse.Namespace) -> Stated:
+    time = moment(args.time) if args.time else None
+    if args.time and not time:
+        raise InputError(f"'{args.time}' is not a time. Write it as 2026-03-01 or 2026-03-01T14:30:00Z.")
+    tools = dict(text.partition("=")[::2] for text in args.tool)
+    if not all(name and version for name, version in tools.items()):
+        raise InputError("--tool takes a name and a version, as in --tool rocm=6.4.1.")
+    names = ("branch", "commit", "node", "environment", "device", "arch", "compute_units", "suite")
+    return Stated(time=time, tools=tools, **{name: getattr(args, name) for name in names})

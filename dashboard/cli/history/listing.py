@@ -1,0 +1,80 @@
+"""`history list` and `export`"""
+
+import argparse
+
+from kernelscope.analysis.selection import Selection
+from kernelscope.errors import HistoryError, listed, suggestion
+from kernelscope.export import Sheet
+from kernelscope.history import sheets
+from kernelscope.history.baselines import baseline_branch
+from kernelscope.history.records import Series, StoredRun
+from kernelscope.history.store import Store
+from kernelscope.history.trends import trends
+
+from ... import exports
+from ...display import history
+from ...display.grid import Grid
+from .. import console, inputs, results
+
+_USUAL_ROWS = 30
+_MOST_RUNS = 1000  # of each case, in which change points are sought
+
+
+def show(args: argparse.Namespace) -> int:
+    chosen = results.format_of(args)
+    if args.commit if args.changes else args.patterns:
+        raise HistoryError("--commit picks among runs, and -k among the cases of --changes.")
+    with inputs.history_of(args) as store:
+        table, grid = _changes(args, store) if args.changes else _runs(args, store)
+    if chosen not in ("table", "markdown"):
+        results.deliver(args.output, exports.sheet_as(chosen, table, "changes" if args.changes else "runs"))
+    elif text := results.pen_for(chosen, args.output).grid(grid):
+        results.deliver(args.output, text + "\n")
+    return 0
+
+
+def export(args: argparse.Namespace) -> int:
+    args.output = args.output or args.file
+    chosen = results.format_of(args)
+    with inputs.history_of(args) as store:
+        table = sheets.results_sheet(store, _stored(args, store)[::-1], lambda series: _is_wanted(args, series))
+    results.deliver(args.output, exports.sheet_as(chosen if chosen in ("json", "xlsx") else "csv", table, "results"))
+    return 0
+
+
+ACTIONS = {"list": show, "export": export}
+
+
+def _runs(args: argparse.Namespace, store: Store) -> tuple[Sheet, Grid]:
+    runs = _stored(args, store)
+    return sheets.runs_sheet(runs[: args.top]), history.runs_grid(runs[: args.top or _USUAL_ROWS], len(runs))
+
+
+def _changes(args: argparse.Namespace, store: Store) -> tuple[Sheet, Grid]:
+    _stored(args, store)
+    branch, floors = baseline_branch(args.branch, store.branches(), store.name, "--branch"), inputs.floors_of(args)
+    found = []
+    for lane in store.lanes(branch):
+        series = [each for each in store.series(lane, branch) if _is_wanted(args, each)]
+        found += trends(store, branch, lane, series, floors, _MOST_RUNS)
+    grid = history.changes_grid(found, inputs.notation_of(args), args.top or _USUAL_ROWS)
+    grid.title += f" on {branch}"
+    return sheets.changes_sheet(found), grid
+
+
+def _stored(args: argparse.Namespace, store: Store) -> list[StoredRun]:
+    """Newest first."""
+    if not (branches := store.branches()):
+        console.say(f"The history in {store.name} is empty. Store a result with 'history add'.")
+        return []
+    if args.branch and args.branch not in branches:
+        hint = suggestion(args.branch, branches) or f" It has runs on {listed(branches, 6)}."
+        raise HistoryError(f"{store.name}: has no run on the branch '{args.branch}'.{hint}")
+    runs = [run for run in store.runs(branch=args.branch) if (run.origin.commit or "").startswith(args.commit or "")]
+    if not runs:
+        raise HistoryError(f"{store.name}: has no run at a commit that starts with '{args.commit}'.")
+    return runs
+
+
+def _is_wanted(args: argparse.Namespace, series: Series) -> bool:
+    return Selection(kernels=tuple(args.patterns)).could_pick(series.name, series.short_name)

@@ -1,0 +1,140 @@
+"""The gate's verdict, the stored runs and their change points, in words and tables."""
+
+from collections.abc import Collection, Sequence
+from datetime import datetime
+
+from kernelscope.errors import counted
+from kernelscope.history.gate import Judged
+from kernelscope.history.records import StoredRun
+from kernelscope.history.trends import Trend
+from kernelscope.result import Pair
+from kernelscope.units import UNKNOWN, Notation
+
+from .comparison import WORST_FIRST, speedup_text, tally
+from .grid import Cell, Grid, Heading
+from .summary import figure
+
+
+def verdict_line(results: Sequence[Judged], failing: Collection[str], has_passed: bool) -> str:
+    pairs = [pair for judged in results for pair in judged.pairs.values()]
+    if any(pair.speedup or pair.verdict in failing for pair in pairs):
+        return f"{'Passed' if has_passed else 'Failed'} against {results[0].branch}: {tally(pairs)}"
+    outcome = "Passed, with nothing to judge by" if has_passed else "Failed, since nothing could be judged"
+    return f"{outcome}: {tally(pairs) or 'no case ran'}"
+
+
+def setting_line(judged: Judged) -> str:
+    origin, summary = judged.entry.origin, judged.summary
+    at = " at ".join(filter(None, [origin.branch, origin.commit and origin.commit[:12]]))
+    speedups = f"speedup {speedup_text(summary.geomean)} (geometric mean), worst {speedup_text(summary.worst)}"
+    return " · ".join(filter(None, [origin.name, at, judged.entry.lane.label, speedups if summary.matched else None]))
+
+
+def worst_first(pairs: Collection[Pair]) -> list[Pair]:
+    return sorted(pairs, key=lambda pair: (WORST_FIRST.index(pair.verdict), -abs(_change_pct(pair) or 0)))
+
+
+def gate_grid(judged: Judged, notation: Notation, most: int) -> Grid:
+    pairs = worst_first(judged.pairs.values())
+    headings = [
+        Heading("Case" if judged.view.ranking.by == "case" else "Kernel", elastic=True),
+        Heading("Verdict"),
+        Heading("Baseline", numeric=True),
+        Heading("Now", numeric=True),
+        Heading("Change", numeric=True),
+        Heading("Spread", numeric=True, priority=1),
+        Heading("Runs", numeric=True, priority=2),
+    ]
+    rows = [
+        [
+            Cell(pair.short_name, hint=pair.name),
+            Cell(pair.verdict, tone=pair.verdict),
+            figure(pair.base_ns, "ns", notation),
+            figure(pair.new_ns, "ns", notation),
+            change_cell(_change_pct(pair)),
+            Cell(UNKNOWN if pair.spread_pct is None else f"±{pair.spread_pct:.1f}%", pair.spread_pct),
+            figure(pair.runs, "", notation),
+        ]
+        for pair in pairs[:most]
+    ]
+    notes = [f"Left out: {tally(pairs[most:])}. --top N lists more."] if pairs[most:] else []
+    judged_pairs = [pair for pair in pairs if pair.speedup]
+    if few := sum(pair.judged_by == "threshold" for pair in judged_pairs):
+        which = "Every verdict is" if few == len(judged_pairs) else f"{few:,} of these verdicts are"
+        notes.append(f"{which} threshold-only: too few runs are stored to tell noise from change.")
+    return Grid("", headings, rows, [*notes, *judged.notes]).without_blank_columns(UNKNOWN)
+
+
+def runs_grid(runs: Sequence[StoredRun], stored: int) -> Grid:
+    headings = [
+        Heading("Run", numeric=True, priority=3),
+        Heading("Time (UTC)"),
+        Heading("Branch", elastic=True),
+        Heading("Commit"),
+        Heading("Device", elastic=True),
+        Heading("Cases", numeric=True),
+        Heading("Failed", numeric=True, priority=1),
+        Heading("Name", priority=2, elastic=True),
+        Heading("Node", priority=3, elastic=True),
+    ]
+    rows = [
+        [
+            Cell(str(run.id), run.id),
+            time_cell(run.origin.time),
+            Cell(run.origin.branch),
+            Cell((run.origin.commit or UNKNOWN)[:12], hint=run.origin.commit),
+            Cell(run.lane.label),
+            Cell(f"{run.cases:,}", run.cases),
+            Cell(f"{run.failed:,}", run.failed, "failed") if run.failed else Cell(""),
+            Cell(run.origin.name),
+            Cell(run.origin.node or ""),
+        ]
+        for run in runs
+    ]
+    notes = [f"The latest {len(runs):,} of {counted(stored, 'run')}. --top N lists more."] if stored > len(runs) else []
+    return Grid("", headings, rows, notes).without_blank_columns(UNKNOWN)
+
+
+def changes_grid(trends: Sequence[Trend], notation: Notation, most: int | None = None) -> Grid:
+    """Newest first."""
+    headings = [
+        Heading("Case", elastic=True),
+        Heading("Since (UTC)", priority=2),
+        Heading("Before", numeric=True, priority=1),
+        Heading("After", numeric=True, priority=1),
+        Heading("Change", numeric=True),
+        Heading("Commits"),
+        Heading("Device", priority=1, elastic=True),
+        Heading("Accepted", priority=1, elastic=True),
+    ]
+    steps = [(trend, change) for trend in trends for change in trend.changes]
+    steps.sort(key=lambda step: (step[1].time, abs(step[1].pct)), reverse=True)
+    has_lanes = len({trend.lane for trend in trends}) > 1
+    rows = [
+        [
+            Cell(trend.series.short_name, hint=trend.series.name),
+            time_cell(change.time),
+            figure(change.before_ns, "ns", notation),
+            figure(change.after_ns, "ns", notation),
+            change_cell(change.pct, "slower" if change.pct > 0 else "faster"),
+            Cell(change.commits or f"runs {change.last_before.id} to {change.first_after.id}"),
+            Cell(trend.lane.label if has_lanes else ""),
+            Cell((change.accepted.note or "yes") if change.accepted else ""),
+        ]
+        for trend, change in steps[:most]
+    ]
+    notes = [f"{len(steps) - len(rows):,} earlier ones are left out."] if len(steps) > len(rows) else []
+    notes += [] if steps else [f"No lasting change in {counted(len(trends), 'case')}."]
+    return Grid("Change points", headings, rows, notes).without_blank_columns(UNKNOWN)
+
+
+def change_cell(pct: float | None, tone: str | None = None) -> Cell:
+    return Cell(UNKNOWN if pct is None else f"{round(pct, 1) + 0.0:+,.1f}%", pct, tone)
+
+
+def time_cell(time: datetime) -> Cell:
+    return Cell(f"{time:%Y-%m-%d %H:%M}", time.timestamp())
+
+
+def _change_pct(pair: Pair) -> float | None:
+    return 100 * (1 / pair.speedup - 1) if pair.speedup else None

@@ -1,0 +1,43 @@
+"""Which branch, and which of its results, a case is judged against."""
+
+from collections.abc import Mapping, Sequence
+from itertools import dropwhile
+
+from ..analysis.decision import HISTORY_WINDOW
+from ..errors import HistoryError, listed, suggestion
+from ..git import USUAL_DEFAULT_BRANCHES, default_branch
+from .records import Acceptance, Point
+
+
+def baseline_branch(
+    named: str | None, stored: Mapping[str, int], database: str, flag: str = "--baseline-branch"
+) -> str:
+    """Raises where the database has runs and none on that branch, so that a typo cannot switch the gate off."""
+    usual = next((name for name in USUAL_DEFAULT_BRANCHES if name in stored), None)
+    branch = named or default_branch() or usual
+    if not stored:
+        return branch or USUAL_DEFAULT_BRANCHES[0]
+    if branch in stored:
+        return branch
+    found = f"It has runs on {listed(sorted(stored, key=lambda name: -stored[name]), 6)}."
+    if branch is None:
+        raise HistoryError(f"{database}: the baseline branch is not known here. {found} Name it with {flag}.")
+    hint = suggestion(branch, stored) or f" Name one with {flag}."
+    origin = "" if named else ", the repository's default"
+    raise HistoryError(f"{database}: has no run on the branch '{branch}'{origin}. {found}{hint}")
+
+
+def baseline_times(points: Sequence[Point], acceptances: Sequence[Acceptance]) -> list[float]:
+    """The times that count, oldest first. An acceptance stands for all that came before it."""
+    points = points[-HISTORY_WINDOW:]
+    latest = acceptances[-1] if acceptances else None
+    later = [point for point in points if latest is None or point.run_id > latest.after_run_id]
+    times = [point.time_ns for point in later if point.time_ns]
+    if latest is None or len(later) == HISTORY_WINDOW:
+        return times
+
+    def is_as_before(time_ns: float) -> bool:
+        return abs(time_ns - latest.earlier_ns) < abs(time_ns - latest.accepted_ns)
+
+    # A change is accepted before it is merged, so the branch may stay at the old level for a while.
+    return [latest.accepted_ns, *dropwhile(is_as_before, times)]

@@ -1,0 +1,97 @@
+"""Turns a run into what the history stores."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, timezone
+
+from ..analysis.moved import Watched
+from ..analysis.pairs import call_ns
+from ..analysis.view import View
+from ..git import git_state
+from ..model import Run
+from ..result import Kernel
+from .records import Entry, Lane, Measurement, Origin, Series, digest
+
+
+@dataclass(frozen=True)
+class Stated:
+    """What the user says of a result. It wins over the input, which wins over git."""
+
+    branch: str | None = None
+    commit: str | None = None
+    time: datetime | None = None
+    node: str | None = None
+    environment: str | None = None
+    tools: dict[str, str] = field(default_factory=dict)
+    device: str | None = None
+    arch: str | None = None
+    compute_units: int | None = None
+    suite: str = ""
+
+
+def entry_of(view: View, stated: Stated) -> Entry:
+    """The selected kernels. The branch is empty where nothing names it."""
+    lane = lane_of(view, stated)
+    series, watched = series_by_rank(view, lane), Watched(view.ranking)
+    measurements = [_measurement(kernel, series[kernel.rank], watched.of(kernel.rank)) for kernel in view.kernels]
+    content = digest(sorted((each.series.key, each.status, each.time_ns or 0, each.count) for each in measurements))
+    return Entry(lane, _origin(view.subject.run, stated), measurements, content)
+
+
+def lane_of(view: View, stated: Stated) -> Lane:
+    chip = view.subject.chip
+    units = stated.compute_units or int(chip.figures.get("compute_units", 0)) or None
+    rank = view.subject.run.provenance.rank
+    return Lane(chip.vendor, stated.device or chip.name, stated.arch or chip.arch, units, stated.suite, rank)
+
+
+def series_by_rank(view: View, lane: Lane) -> Sequence[Series]:
+    """Of every kernel, selected or not. Keys rest on the name as the file spells it, which no upgrade changes."""
+    seen: Counter[str] = Counter()
+    series, lane_key = [], lane.key
+    for kernel in view.ranking.kernels:
+        key = digest(lane_key, kernel.name, {name: str(value) for name, value in kernel.params.items()})
+        seen[key] += 1
+        key = key if seen[key] == 1 else digest(key, seen[key])
+        series.append(Series(key, kernel.name, kernel.short_name, kernel.params))
+    return series
+
+
+def moment(text: str) -> datetime | None:
+    """An ISO 8601 time, in UTC. One without a zone is taken as local."""
+    try:
+        return datetime.fromisoformat(text.strip().replace("Z", "+00:00")).astimezone(timezone.utc)
+    except (ValueError, OverflowError, OSError):
+        return None
+
+
+def _measurement(kernel: Kernel, series: Series, metrics: dict[str, float]) -> Measurement:
+    return Measurement(
+        series=series,
+        status=kernel.status,  # type: ignore[arg-type]
+        reason=kernel.reason,
+        time_ns=call_ns(kernel) or None,
+        count=kernel.count,
+        stddev_ns=kernel.stddev_ns,
+        flops_per_s=kernel.flops_per_s,
+        dram_bytes_per_s=kernel.dram_bytes_per_s,
+        pct_of_roof=kernel.pct_of_roof,
+        metrics=metrics,
+    )
+
+
+def _origin(run: Run, stated: Stated) -> Origin:
+    own, (commit, branch) = run.provenance, git_state()
+    if branch and own.branch and branch not in (own.branch, stated.branch):
+        commit = None  # the result was made on another branch than the one checked out here
+    return Origin(
+        name=run.name,
+        source=run.source,
+        branch=stated.branch or own.branch or branch or "",
+        commit=stated.commit or own.commit or commit,
+        time=stated.time or moment(own.date or "") or datetime.now(timezone.utc),
+        node=stated.node or run.machine.node,
+        environment=stated.environment or run.machine.environment,
+        tools=own.tools | stated.tools,
+    )
