@@ -100,9 +100,10 @@ class Database:
 
     @contextmanager
     def _explained(self, *others: type[Exception]) -> Iterator[None]:
+        faults: tuple[type[Exception], ...] = (SQLAlchemyError, OSError, UnicodeError, *others)
         try:
             yield
-        except (SQLAlchemyError, OSError, UnicodeError, *others) as error:
+        except faults as error:
             fault = getattr(error, "orig", None) or error
             numbered = len(fault.args) == 2 and isinstance(fault.args[0], int)
             cause = str(fault.args[1] if numbered else fault).strip().partition("\n")[0] or type(fault).__name__

@@ -96,7 +96,7 @@ class Store:
         """In the order in which they were added."""
         if not 0 < run_id <= _HIGHEST_ID:
             return []
-        query = sa.select(results, series.c["digest", "name", "short_name", "params"]).join_from(results, series)
+        query = sa.select(results, *series.c["digest", "name", "short_name", "params"]).join_from(results, series)
         wanted = None if keys is None else set(keys)
         return [
             record_of(Measurement, row, series=record_of(Series, row))

@@ -20,7 +20,7 @@ _SCHEME = re.compile(r"\s*[\w+]+://")
 _SECRET_OPTION = re.compile(r"(?:^|[?&;\s])\w*(?:pass|pwd|secret|token)\w*\s*=", re.I)
 _PLAIN_PATH = re.compile(r"/(?!/)|[.~]|[A-Za-z]:[\\/]")
 _LIKE_A_URL = re.compile(r"://|:.*@|^\W*(?:jdbc:)?(?:sqlite|postgres|postgresql|mysql|mariadb)(?:\+\w+)?(?::|//)", re.S)
-_PORT_AND_PATH = re.compile(r"\d*(?:[/?]|$)")
+_PORT_AND_PATH = re.compile(r"(?:[\da-f:]*\]:?)?\d*(?:[/?]|$)")  # perhaps after the rest of an IPv6 address
 _FORMS = (
     "Give the path of a SQLite file, postgresql://USER:PASSWORD@HOST:PORT/DATABASE or the same with mysql://, "
     "and percent-encode special characters."

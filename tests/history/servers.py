@@ -19,7 +19,7 @@ from tests.support import program
 
 PASSWORD = "s3cret-of-the-tests"
 # PostgreSQL refuses to run as root, and sshd would need a folder of the system's.
-ACCOUNT = pwd.getpwnam("nobody") if os.geteuid() == 0 else pwd.getpwuid(os.geteuid())
+ACCOUNT = pwd.getpwnam("daemon") if os.geteuid() == 0 else pwd.getpwuid(os.geteuid())
 AS_ACCOUNT = {"user": ACCOUNT.pw_uid, "group": ACCOUNT.pw_gid, "extra_groups": []} if os.geteuid() == 0 else {}
 
 
@@ -141,6 +141,7 @@ def sshd(client_folder):
         )
         options = [f"ListenAddress=127.0.0.1:{port}", f"HostKey={folder}/host", "PidFile=none", "StrictModes=no"]
         options += [f"AuthorizedKeysFile={folder}/authorized", "PasswordAuthentication=no", "PermitOpen=127.0.0.1:*"]
+        options += ["KbdInteractiveAuthentication=no", "MaxSessions=0"]  # forwarding only
         command = [daemon, "-D", "-e", "-f", "/dev/null", *(f"-o{option}" for option in options)]
         with _serving(folder, command, lambda: is_listening(port), signal.SIGTERM):
             yield port, client_folder / "config"
