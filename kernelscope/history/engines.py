@@ -2,11 +2,12 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
+from sqlalchemy.exc import DBAPIError
 
 from ..errors import HistoryError
 from .tunnel import Tunnel
@@ -85,6 +86,9 @@ def sole_writer(connection: sa.Connection) -> Iterator[None]:
     try:
         yield
         connection.commit()
-    finally:
-        if dialect == "mysql":
-            connection.invalidate()  # closing frees the lock, and cannot fail after a commit as a statement could
+    except BaseException:
+        connection.invalidate()  # closing rolls back, and frees the lock
+        raise
+    if dialect == "mysql":
+        with suppress(DBAPIError):  # the add is stored, and a lost connection frees the lock too
+            run(f"SELECT RELEASE_LOCK({_MYSQL_LOCK})")

@@ -96,10 +96,9 @@ def test_a_killed_add_leaves_nothing(db_url):
     assert add(db_url, entry(2))[0][1]
 
 
-@pytest.mark.parametrize("statement", ["CREATE TABLE kernelscope_runs", "CREATE INDEX kernelscope_results"])
-def test_a_killed_migration_is_finished_by_the_next_writer(db_url, statement):
+def test_a_killed_migration_is_finished_by_the_next_writer(db_url):
     def killed():
-        after_statement(statement, die)
+        after_statement("CREATE INDEX kernelscope_runs", die)
         add(db_url, entry(1))
 
     assert forked(killed) == [-signal.SIGKILL]

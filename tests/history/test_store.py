@@ -14,6 +14,7 @@ from kernelscope.errors import HistoryError
 from kernelscope.history import schema
 from kernelscope.history.records import Entry, Lane, Measurement, Origin, Point, Series, StoredRun, digest
 from kernelscope.history.store import open_store
+from kernelscope.history.windows import latest_points
 
 from .entries import LANE, START, acceptance, entry, key
 from .servers import connected, sql
@@ -136,8 +137,34 @@ def test_acceptances_are_all_or_nothing_and_know_the_last_run(store):
 def test_more_values_than_one_statement_takes(store):
     large = entry(1, [f"case {number}" for number in range(5_000, 0, -1)])
     [(run_id, _)] = store.add([large])
-    some = large.measurements[::15]
+    some = large.measurements[::9]
     keys = {each.series.key for each in some}
     assert store.measurements(run_id, keys) == some
     assert store.windows("main", keys, 5) == {each: [Point(run_id, 1.1)] for each in keys}
     assert store.runs()[0].cases == 5_000
+
+
+def work_of_windows(store, keys):
+    """Counted by the database: SQLite's steps, or the rows that a server reads."""
+    counters = {
+        "postgresql": """SELECT SUM(pg_stat_get_xact_tuples_returned(oid)) FROM pg_class
+            WHERE starts_with(relname, 'kernelscope_results')""",
+        "mysql": """SELECT SUM(variable_value) FROM information_schema.session_status
+            WHERE variable_name RLIKE '^HANDLER_READ'""",
+    }
+    with store._database.reading() as connection:
+        steps, counter = [], counters.get(connection.dialect.name)
+        if not counter:
+            connection.connection.driver_connection.set_progress_handler(lambda: steps.append(1), 1)
+        before = connection.exec_driver_sql(counter).scalar() if counter else 0
+        latest_points(connection, "main", keys, 5)
+        return (connection.exec_driver_sql(counter).scalar() if counter else len(steps)) - before
+
+
+def test_windows_do_no_more_work_in_a_longer_history(store):
+    keys, work = [key(case) for case in [*"abcdefgh", "rare", "new"]], []
+    store.add([entry(0, ["rare"])])
+    for numbers in (range(1, 11), range(11, 31)):
+        store.add([entry(number, "abcdefgh") for number in numbers])
+        work.append(float(work_of_windows(store, keys)))
+    assert 0 < work[1] < 1.2 * work[0]
