@@ -14,13 +14,13 @@ import msgspec
 from kernelscope import __version__
 from kernelscope.analysis.selection import name_test
 from kernelscope.errors import CollectionError, InputError, SelectionError, counted, listed
+from kernelscope.git import git_state
 from kernelscope.model import Run
 from kernelscope.names import readable
 from kernelscope.output import reporting
 from kernelscope.run_folder import write_run_into
 
 from . import backends, process
-from .host import git_state
 from .plan import Backend, CountersUnavailable, Outcome, Plan, Step
 from .request import Request
 from .workspace import Workspace

@@ -6,10 +6,11 @@ from importlib import import_module
 from platform import python_version
 
 from kernelscope.errors import CollectionError, counted
+from kernelscope.git import git_state
 from kernelscope.model import Device, Provenance, Run
 
 from . import operators, roofs
-from .host import Host, describe_host, git_state
+from .host import Host, describe_host
 from .operators import Benchmark
 from .record import cases_of, launches_of
 from .roofs import Measured

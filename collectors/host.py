@@ -36,12 +36,6 @@ def describe_host(root: Path = Path("/")) -> Host:
     return Host(_cpu_name(root), platform.machine() or None, cores, cache_sizes(root, cpus), _free_bytes(root))
 
 
-def git_state() -> tuple[str | None, str | None]:
-    """The commit and branch of the working directory."""
-    commit = _output("git", "rev-parse", "--verify", "--quiet", "HEAD")
-    return commit, _output("git", "symbolic-ref", "--short", "--quiet", "HEAD") if commit else None
-
-
 def cache_sizes(root: Path, cpus: list[int]) -> dict[int, int]:
     instances: dict[tuple[int, str], int] = {}
     for cpu in cpus:

@@ -14,12 +14,12 @@ import msgspec
 
 from kernelscope import __version__
 from kernelscope.errors import CollectionError, InputError, OutputError
+from kernelscope.git import git_state
 from kernelscope.model import Run
 from kernelscope.readers import read_runs
 from kernelscope.run_folder import write_run
 
 from .collect import own_rank
-from .host import git_state
 from .traces import holds_nothing, with_this_device
 from .worker.hooking import HookError
 

@@ -14,6 +14,7 @@ from kernelscope.analysis.selection import name_test
 from kernelscope.analysis.view import View, analyze
 from kernelscope.errors import CollectionError, OutputError, SelectionError, listed, suggestion
 from kernelscope.export import document
+from kernelscope.git import git_state
 from kernelscope.metrics.subject import Settings, Subject
 from kernelscope.model import Device, Provenance
 from kernelscope.output import reporting, write_file
@@ -21,7 +22,7 @@ from kernelscope.result import Result
 from kernelscope.run_folder import COLLECTION_MARK, RAW, write_run
 
 from .. import calibration, worker_client
-from ..host import describe_host, git_state
+from ..host import describe_host
 from .assessment import Assessment, Options
 from .protocols import find_layout, kernelbench
 from .runs import Side, run_of

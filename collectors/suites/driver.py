@@ -10,11 +10,11 @@ from msgspec import structs
 
 from kernelscope import __version__
 from kernelscope.errors import OutputError, counted
+from kernelscope.git import git_state
 from kernelscope.model import Case, Device, Labels, Launches, Provenance, Run
 from kernelscope.model.merge import merge
 from kernelscope.run_folder import write_run_into
 
-from ..host import git_state
 from .expand import Suite
 from .journal import Header, Journal
 from .task import Executor, Finished, Machine, Task

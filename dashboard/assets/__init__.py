@@ -3,10 +3,9 @@
 from importlib.resources import files
 from pathlib import Path
 
-from ..figures.style import BOUND_COLOURS
+from ..figures.style import BOUND_COLOURS, VERDICT_COLOURS
 
 FOLDER = Path(__file__).parent
-SHARED_SCRIPTS = ("core.js", "table.js", "plot.js", "panels.js", "blocks.js")
 
 
 def text(name: str) -> str:
@@ -14,14 +13,20 @@ def text(name: str) -> str:
 
 
 def stylesheet() -> str:
-    """With the colours of the bounds, whose one home is the figures' palette."""
-    tones = "".join(f".tone-{bound} {{ --tone: {colour}; }}\n" for bound, colour in BOUND_COLOURS.items())
-    return tones + text("kernelscope.css")
+    """With the colours of the bounds and verdicts, whose one home is the figures' palette."""
+    colours = BOUND_COLOURS | VERDICT_COLOURS
+    tones = "".join(f".tone-{name} {{ --tone: {colour}; }}\n" for name, colour in colours.items())
+    return tones + _joined("styles/*.css")
 
 
 def script(host: str) -> str:
-    return "\n".join(map(text, (*SHARED_SCRIPTS, host)))
+    """`host` is dashboard or report: its folder comes last, after what both share."""
+    return "\n".join(map(_joined, ("core.js", "shared/*.js", f"{host}/*.js")))
 
 
 def plotly_script() -> str:
     return (files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8")
+
+
+def _joined(pattern: str) -> str:
+    return "\n".join(path.read_text(encoding="utf-8") for path in sorted(FOLDER.glob(pattern)))

@@ -66,10 +66,12 @@ ks.link = (name, changes, ...children) => {
 
 ks.repaint = () => document.querySelectorAll("div.plot").forEach((node) => ks.paint(node));
 
-ks.select = (rank) => {
+// `chosen` holds other keys of the query by which rows are marked.
+ks.select = (rank, chosen = {}) => {
   ks.selected = rank;
-  for (const row of document.querySelectorAll("tr[data-rank]")) {
-    row.classList.toggle("selected", row.dataset.rank === String(rank));
+  const marks = Object.entries({ sel: rank, ...chosen });
+  for (const row of document.querySelectorAll("tr.linked")) {
+    row.classList.toggle("selected", marks.some(([key, value]) => key in row.link && String(row.link[key]) === String(value)));
   }
   ks.repaint();
 };

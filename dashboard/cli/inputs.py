@@ -2,8 +2,8 @@
 
 import argparse
 import os
-from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from kernelscope.analysis.floors import Floors, floor_of, floors_in
 from kernelscope.analysis.selection import Selection, matches_any
 from kernelscope.analysis.view import ALL_PANELS, Pairing, View, analyze
-from kernelscope.errors import InputError, OutputError, SelectionError
+from kernelscope.errors import HistoryError, InputError, OutputError, SelectionError
 from kernelscope.metrics.subject import Settings, Subject
 from kernelscope.opening import read_paths
 from kernelscope.readers import find_captures
@@ -56,6 +56,22 @@ def history_of(args: argparse.Namespace, *, writable: bool = False) -> "Abstract
     return open_store(args.db or os.environ.get("KERNELSCOPE_DB") or USUAL_DATABASE, ssh=args.ssh, writable=writable)
 
 
+@contextmanager
+def history_if_any(args: argparse.Namespace) -> "Iterator[Store | None]":
+    """For pages that can do without one. Only a database that --db names must be usable."""
+    is_named = bool(getattr(args, "db", None))
+    with ExitStack() as stack:
+        store = None
+        if "db" in args and (is_named or os.environ.get("KERNELSCOPE_DB") or Path(USUAL_DATABASE).is_file()):
+            try:
+                store = stack.enter_context(history_of(args))
+            except HistoryError as fault:
+                if is_named:
+                    raise
+                warn([f"The history is left out. {fault}"])
+        yield store
+
+
 def blocks_of(args: argparse.Namespace) -> Sequence[str]:
     return ALL_PANELS if args.all else args.blocks
 
@@ -65,7 +81,7 @@ def selection_of(args: argparse.Namespace, position: int = 0) -> Selection:
     filters = {}
     for field in FILTERS:
         uses = getattr(args, field)
-        is_per_path = len(uses) == len(paths_of(args)) and bool(args.flagged_paths)
+        is_per_path = bool(args.flagged_paths) and len(uses) == len(paths_of(args))
         filters[field] = tuple(uses[position] if is_per_path else (each for use in uses for each in use))
     return Selection(**filters, group_by=args.group_by)
 

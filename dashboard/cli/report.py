@@ -19,6 +19,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_filters(parser)
     options.add_display(parser)
     options.add_settings(parser)
+    options.add_database(parser)
 
 
 def execute(args: argparse.Namespace) -> int:
@@ -34,12 +35,14 @@ def write(args: argparse.Namespace, opened: "Opened") -> None:
     from ..report import render_report
     from . import inputs, results
 
-    page = render_report(
-        opened.views,
-        inputs.blocks_of(args) or ALL_PANELS,
-        args.normalization,
-        inputs.notation_of(args),
-        compare=opened.pairing,
-        floors=inputs.floors_of(args),
-    )
+    with inputs.history_if_any(args) as history:
+        page = render_report(
+            opened.views,
+            inputs.blocks_of(args) or ALL_PANELS,
+            args.normalization,
+            inputs.notation_of(args),
+            compare=opened.pairing,
+            floors=inputs.floors_of(args),
+            history=history,
+        )
     results.save(args.output, page)

@@ -23,6 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_filters(parser)
     options.add_display(parser)
     options.add_settings(parser)
+    options.add_database(parser)
 
 
 def execute(args: argparse.Namespace) -> int:
@@ -31,16 +32,17 @@ def execute(args: argparse.Namespace) -> int:
     from . import inputs
 
     prefix = listening.checked_prefix(args.url_prefix)
-    library = Library(inputs.paths_of(args), inputs.settings_of(args))
+    is_history_alone = getattr(args, "db", None) and not (args.paths or args.flagged_paths)
+    library = Library([] if is_history_alone else inputs.paths_of(args), inputs.settings_of(args))
     query = _first_query(args, library)
     _check(library, query)
-    with listening.listen(args.host, args.port) as listener:
+    with inputs.history_if_any(args) as history, listening.listen(args.host, args.port) as listener:
         from ..web.app import create_app
         from ..web.site import Site
 
         token = None if args.no_token else os.environ.get("KERNELSCOPE_TOKEN") or secrets.token_urlsafe(24)
         is_local = access.is_loopback(listener.getsockname()[0])
-        app = create_app(Site(library, inputs.notation_of(args), inputs.floors_of(args)), prefix)
+        app = create_app(Site(library, inputs.notation_of(args), inputs.floors_of(args), history), prefix)
         access.guard(app, token=token, prefix=prefix, loopback_only=is_local)
         if token is None and not is_local:
             console.warn([f"with --no-token, anyone who can reach {args.host} can read these runs."])

@@ -1,5 +1,6 @@
-"""The pieces of a web page, as data. assets/blocks.js draws each `type`, for the dashboard and the report alike."""
+"""The pieces of a web page, as data. assets/shared/ draws each `type`, for the dashboard and the report alike."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
@@ -42,6 +43,16 @@ def table(grid: Grid, links: Sequence[Link | None] = (), *, filtered: bool = Fal
     """`links` says where a click on each row leads."""
     content = msgspec.to_builtins(grid) | ({} if titled else {"title": ""})
     return {"type": "table", **content, "links": list(links), "filtered": filtered}
+
+
+def tile(label: str, value: str, detail: str = "", link: Link | None = None) -> Block:
+    return {"label": label, "value": value, "detail": detail, "link": link}
+
+
+def share_tile(label: str, counts: Counter[str]) -> Block:
+    """A bar with a part for each verdict."""
+    parts = [(tone, 100 * n / counts.total(), f"{n:,} {tone}") for tone, n in counts.most_common()]
+    return {"label": label, "parts": parts}
 
 
 def plot(figure: dict[str, Any], *, tall: bool = False) -> Block:

@@ -39,6 +39,8 @@ def evidence(pair: Pair, notation: Notation) -> str:
 
 
 def comparison_text(summary: PairSummary, pairs: Sequence[Pair]) -> str:
+    if not summary.matched and any(pair.verdict == "failed" for pair in pairs):
+        return f"{tally(pairs)}. Nothing has a time on both sides."
     if not summary.matched:
         return f"{tally(pairs)}. Nothing matched by name: pair two kernels with -p BASE -k RANK -p NEW -k RANK."
     speedups = f"geometric mean {speedup_text(summary.geomean)}, worst {speedup_text(summary.worst)}"

@@ -6,7 +6,7 @@ from datetime import datetime
 from kernelscope.errors import counted
 from kernelscope.history.gate import Judged
 from kernelscope.history.records import StoredRun
-from kernelscope.history.trends import Trend
+from kernelscope.history.trends import Change, Trend
 from kernelscope.result import Pair
 from kernelscope.units import UNKNOWN, Notation
 
@@ -95,20 +95,23 @@ def runs_grid(runs: Sequence[StoredRun], stored: int) -> Grid:
     return Grid("", headings, rows, notes).without_blank_columns(UNKNOWN)
 
 
+def newest_changes(trends: Sequence[Trend]) -> list[tuple[Trend, Change]]:
+    steps = [(trend, change) for trend in trends for change in trend.changes]
+    return sorted(steps, key=lambda step: (step[1].time, abs(step[1].pct)), reverse=True)
+
+
 def changes_grid(trends: Sequence[Trend], notation: Notation, most: int | None = None) -> Grid:
-    """Newest first."""
     headings = [
         Heading("Case", elastic=True),
-        Heading("Since (UTC)", priority=2),
-        Heading("Before", numeric=True, priority=1),
+        Heading("Since (UTC)", priority=4),
+        Heading("Before", numeric=True, priority=3),
         Heading("After", numeric=True, priority=1),
         Heading("Change", numeric=True),
         Heading("Commits"),
         Heading("Device", priority=1, elastic=True),
         Heading("Accepted", priority=1, elastic=True),
     ]
-    steps = [(trend, change) for trend in trends for change in trend.changes]
-    steps.sort(key=lambda step: (step[1].time, abs(step[1].pct)), reverse=True)
+    steps = newest_changes(trends)
     has_lanes = len({trend.lane for trend in trends}) > 1
     rows = [
         [

@@ -17,15 +17,11 @@ MOST_FINDINGS = 30
 MOST_PAIRS = 300
 
 
-def _tile(label: str, value: str, detail: str = "", link: Link | None = None) -> Block:
-    return {"label": label, "value": value, "detail": detail, "link": link}
-
-
 def summary_strip(run: RunResult, notation: Notation, against: PairSummary | None = None) -> Block:
     totals = run.totals
     tiles = [
-        _tile("Kernel time", notation.text(totals.total_ns, "ns"), device_text(run)),
-        _tile(f"{noun(run).capitalize()}s", f"{totals.kernels:,}", counted(totals.launches, "launch")),
+        blocks.tile("Kernel time", notation.text(totals.total_ns, "ns"), device_text(run)),
+        blocks.tile(f"{noun(run).capitalize()}s", f"{totals.kernels:,}", counted(totals.launches, "launch")),
     ]
     if shares := bound_shares(run):
         parts = [(bound, share, f"{notation.text(share, '%')} {bound}") for bound, share in shares if share >= 0.5]
@@ -36,9 +32,11 @@ def summary_strip(run: RunResult, notation: Notation, against: PairSummary | Non
         link: Link = {"page": "kernel", "sel": worst.rank}
         judged = totals.judged_share or 0
         label = "At most to win" + (f", in the {notation.text(judged, '%')} that has a roof" if judged < 95 else "")
-        tiles.append(_tile(label, notation.text(totals.headroom_ns, "ns"), most, link))
+        tiles.append(blocks.tile(label, notation.text(totals.headroom_ns, "ns"), most, link))
     if against:
-        tiles.append(_tile("Speedup", speedup_text(against.geomean), f"against {against.base}", {"page": "compare"}))
+        tiles.append(
+            blocks.tile("Speedup", speedup_text(against.geomean), f"against {against.base}", {"page": "compare"})
+        )
     return {"type": "tiles", "tiles": tiles}
 
 
@@ -100,12 +98,10 @@ def findings_card(run: RunResult, notation: Notation) -> Block | None:
 
 
 def comparison_blocks(summary: PairSummary, pairs: Sequence[Pair], notation: Notation) -> list[Block]:
-    verdicts = Counter(pair.verdict for pair in pairs)
-    parts = [(verdict, 100 * n / len(pairs), f"{n:,} {verdict}") for verdict, n in verdicts.most_common()]
     tiles = [
-        _tile("Speedup", speedup_text(summary.geomean), f"geometric mean of {counted(summary.matched, 'match')}"),
-        _tile("Worst speedup", speedup_text(summary.worst), "below 1× is slower"),
-        {"label": "Verdicts", "parts": parts},
+        blocks.tile("Speedup", speedup_text(summary.geomean), f"geometric mean of {counted(summary.matched, 'match')}"),
+        blocks.tile("Worst speedup", speedup_text(summary.worst), "below 1× is slower"),
+        blocks.share_tile("Verdicts", Counter(pair.verdict for pair in pairs)),
     ]
     shown = [pair for at, pair in enumerate(pairs) if at < MOST_PAIRS or pair.verdict in ("failed", "slower")]
     shown = shown[: 5 * MOST_PAIRS]

@@ -12,6 +12,15 @@ BOUND_COLOURS = {
     "communication": "#009e73",
     "unknown": "#8b939e",
 }
+VERDICT_COLOURS = {
+    "new": "#7a86e0",
+    "same": "#8b939e",
+    "inconclusive": "#b39200",
+    "faster": "#009e73",
+    "slower": "#d9542b",
+    "missing": "#d9542b",
+    "failed": "#d9542b",
+}
 LINE = "#7d8794"
 _GRID = "rgba(125,135,148,0.16)"
 

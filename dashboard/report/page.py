@@ -1,7 +1,7 @@
 """Puts runs into the report, thinning the shorter kernels until it fits."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from jinja2 import Template
 
@@ -20,6 +20,10 @@ from ..display.panels import has_data
 from ..display.summary import noun
 from ..figures.roofline import plotted_levels
 from .pool import Pool, embedded
+from .section import Section
+
+if TYPE_CHECKING:
+    from kernelscope.history.store import Store
 
 # With plotly's 4.7 MB, these keep the file under 8 MB. All runs share them.
 DATA_BYTES = 2_700_000
@@ -37,6 +41,7 @@ def render_report(
     *,
     compare: Pairing = (),
     floors: Floors | None = None,
+    history: "Store | None" = None,
 ) -> str:
     check_blocks(views, blocks)
     result = analyze(views, (), normalization, compare=compare, floors=floors)
@@ -44,6 +49,9 @@ def render_report(
     first = next(iter(compared), result.runs[0].name)
     writer = _Writer(blocks, normalization, notation, len(views))
     runs = [writer.overview(run, compared.get(run.name)) | {"first": run.name == first} for run in result.runs]
+    for view, run in zip(views, runs, strict=True):
+        sections = [_history(history, view, floors or Floors(), notation) if run["first"] else None]
+        run["sections"] = {section.name: writer.section(section) for section in sections if section}
     for at, (view, run) in enumerate(zip(views, runs, strict=True)):
         run |= writer.kernels(view, (DATA_BYTES - writer.pool.size) // (len(views) - at))
     page: str = Template(assets.text("report.html"), autoescape=True).render(
@@ -52,9 +60,17 @@ def render_report(
         stylesheet=assets.stylesheet(),
         data=embedded({"pool": writer.pool.items, "runs": runs}).decode(),
         plotly=assets.plotly_script(),
-        script=assets.script("report.js"),
+        script=assets.script("report"),
     )
     return page
+
+
+def _history(store: "Store | None", view: View, floors: Floors, notation: Notation) -> Section | None:
+    if store is None:
+        return None
+    from .history import history_section  # SQLAlchemy is slow to import
+
+    return history_section(store, view, floors, notation)
 
 
 class _Writer:
@@ -82,6 +98,16 @@ class _Writer:
         }
         name = run.name.encode(errors="replace").decode()
         return {"name": name, "heading": name, **{key: self.pool.pack(each) for key, each in regions.items()}}
+
+    def section(self, section: Section) -> dict[str, Any]:
+        packed = {name: self.pool.pack(getattr(section, name)) for name in ("above", "absent", "below")}
+        variants = {choice: self.pool.pack(shown) for choice, shown in section.variants.items()}
+        return {
+            "title": section.title.encode(errors="replace").decode(),
+            "key": section.key,
+            "variants": variants,
+            **packed,
+        }
 
     def kernels(self, view: View, budget: int) -> dict[str, Any]:
         """The longest get panels, the next only their verdict and evidence, and the rest only their row."""

@@ -8,7 +8,7 @@ _SHORTEST_SHARED = 16  # bytes; anything shorter costs less than a reference to 
 
 
 class Pool:
-    """`pack` replaces a piece with "@N", its place in `items`. assets/report.js puts it back."""
+    """`pack` replaces a piece with "@N", its place in `items`. assets/report/ puts it back."""
 
     def __init__(self) -> None:
         self.items: list[Any] = []

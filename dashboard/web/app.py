@@ -49,7 +49,7 @@ def create_app(site: Site, prefix: str = "/") -> Flask:
 
 
 def _frame() -> html.Div:
-    """Empty regions, which assets/dashboard.js fills."""
+    """Empty regions, which assets/dashboard/ fills."""
     grid = AgGrid(
         id="grid",
         rowData=[],
@@ -81,7 +81,7 @@ def _routes(site: Site) -> Blueprint:
     routes = Blueprint("kernelscope", __name__)
     own = {
         "kernelscope.css": (assets.stylesheet(), "text/css"),
-        "kernelscope.js": (assets.script("dashboard.js"), "text/javascript"),
+        "kernelscope.js": (assets.script("dashboard"), "text/javascript"),
         "plotly.js": (assets.plotly_script(), "text/javascript"),
     }
 

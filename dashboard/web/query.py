@@ -44,6 +44,10 @@ class Query:
     bsel: str = ""  # the rank of the baseline's kernel that it is set against
     show: str = ""  # the levels and precisions on the Roofline page
     open: str = ""  # the panels that start open
+    top: str = ""  # how many kernels are listed and plotted
+    branch: str = ""  # the History page's branch, device and case
+    lane: str = ""
+    case: str = ""
 
     @classmethod
     def parse(cls, search: str) -> Query:
@@ -52,6 +56,11 @@ class Query:
 
     def encoded(self, **more: str) -> str:
         return urlencode({key: value for key, value in (asdict(self) | more).items() if value}, errors="replace")
+
+    def most(self, limit: int) -> int:
+        """How many to list: `top`, up to a limit."""
+        is_count = self.top.isascii() and self.top.isdigit() and len(self.top) < 10 and int(self.top) > 0
+        return min(int(self.top), limit) if is_count else limit
 
     @property
     def selection(self) -> Selection:

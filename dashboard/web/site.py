@@ -9,6 +9,7 @@ from kernelscope.analysis.floors import Floors
 from kernelscope.analysis.view import ALL_PANELS, analyze
 from kernelscope.errors import InputError, KernelscopeError, SelectionError
 from kernelscope.export import sheet
+from kernelscope.history.store import Store
 from kernelscope.units import Notation
 
 from .. import exports
@@ -17,6 +18,7 @@ from ..display.blocks import Block
 from ..display.comparison import side_by_side
 from ..report import render_report
 from .filters import filter_bar
+from .history_page import HistoryPage
 from .library import Library
 from .pages import PAGES, Content, Request
 from .query import FILTER_KEYS, Query
@@ -28,15 +30,20 @@ _SOON_MS, _LATER_MS = 200, 4000
 
 
 class Site:
-    def __init__(self, library: Library, notation: Notation, floors: Floors) -> None:
+    def __init__(self, library: Library, notation: Notation, floors: Floors, history: Store | None = None) -> None:
         self.library, self.notation, self.floors = library, notation, floors
         self._runs_page = RunsPage(library, notation)
+        self._history_page = HistoryPage(history, notation, floors)
 
     def page(self, query: Query) -> dict[str, Any]:
         query = self._completed(query)
         if query.page == "runs":
             listing, is_partial = self._runs_page.blocks()
             return _answer(query, Content(listing), title="Runs", refresh_ms=_SOON_MS if is_partial else _LATER_MS)
+        if query.page == "history":
+            content, filters = self._history_page.content(query)
+            offered = [("Times as CSV", "csv"), ("Times as JSON", "json")] if content.rest else []
+            return _answer(query, content, title="History", filters=filters, exports=offered)
         run = None
         with suppress(KernelscopeError):  # reported below
             run = self.library.open(query.run).run
@@ -68,6 +75,8 @@ class Site:
     def export(self, query: Query, kind: str) -> str:
         """`kind` is csv, json or html. The Kernel page gives its kernel with every metric."""
         query = self._completed(query)
+        if query.page == "history":
+            return str(exports.sheet_as(kind, self._history_page.sheet(query), "history"))
         with self._request(query) as request:
             is_kernel = query.page == "kernel"
             views = [request.kernel_view if is_kernel else request.shown.view]
@@ -82,6 +91,7 @@ class Site:
                     self.notation,
                     compare=pairing,
                     floors=self.floors,
+                    history=self._history_page.store,
                 )
             panels = ALL_PANELS if is_kernel else ()
             result = analyze(views, panels, query.normalization, compare=pairing, floors=self.floors)
@@ -89,8 +99,9 @@ class Site:
 
     def _completed(self, query: Query) -> Query:
         names = list(self.library.entries())
-        usual = "overview" if query.run or len(names) == 1 else "runs"
-        return replace(query, page=query.page if query.page in (*PAGES, "runs") else usual, run=query.run or names[0])
+        usual = "overview" if query.run or len(names) == 1 else "runs" if self.library.roots else "history"
+        page = query.page if query.page in (*PAGES, "runs", "history") else usual
+        return replace(query, page=page, run=query.run or next(iter(names), ""))
 
     @contextmanager
     def _request(self, query: Query) -> Iterator[Request]:

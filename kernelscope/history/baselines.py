@@ -17,7 +17,7 @@ def baseline_branch(
     branch = named or default_branch() or usual
     if not stored:
         return branch or USUAL_DEFAULT_BRANCHES[0]
-    if branch in stored:
+    if branch is not None and branch in stored:
         return branch
     found = f"It has runs on {listed(sorted(stored, key=lambda name: -stored[name]), 6)}."
     if branch is None:
@@ -25,6 +25,14 @@ def baseline_branch(
     hint = suggestion(branch, stored) or f" Name one with {flag}."
     origin = "" if named else ", the repository's default"
     raise HistoryError(f"{database}: has no run on the branch '{branch}'{origin}. {found}{hint}")
+
+
+def shown_branch(named: str | None, stored: Mapping[str, int], database: str) -> str:
+    """For looking, where nothing is judged: the one named, the default, or else the one with the most runs."""
+    if named:
+        return baseline_branch(named, stored, database, "--branch")
+    known = (name for name in (default_branch(), *USUAL_DEFAULT_BRANCHES) if name and name in stored)
+    return next(known, None) or max(stored, key=stored.__getitem__, default=USUAL_DEFAULT_BRANCHES[0])
 
 
 def baseline_times(points: Sequence[Point], acceptances: Sequence[Acceptance]) -> list[float]:

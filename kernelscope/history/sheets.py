@@ -33,6 +33,15 @@ def results_sheet(store: Store, runs: Sequence[StoredRun], is_wanted: Callable[[
     return Sheet([*_RUN, *_SERIES, *_FIGURES], rows)
 
 
+def points_sheet(trends: Sequence[Trend]) -> Sheet:
+    rows = [
+        [*_run_cells(run), *_cells(trend.series, _SERIES), point.time_ns]
+        for trend in trends
+        for run, point in zip(trend.runs, trend.points, strict=True)
+    ]
+    return Sheet([*_RUN, *_SERIES, "time_ns"], rows)
+
+
 def changes_sheet(trends: Sequence[Trend]) -> Sheet:
     steps = ("time", "before_ns", "after_ns", "change_pct", "last_commit_before", "first_commit_after", "accepted")
     rows = [

@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from kernelscope import git
 from kernelscope.collectors import cgroups, host
 
 
@@ -69,4 +70,5 @@ def test_cores_respect_affinity_and_quota(tmp_path, monkeypatch, quota, cores):
 
 def test_no_commit_without_git(monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
-    assert host.git_state() == (None, None)
+    monkeypatch.setattr(git, "_BRANCH_VARIABLES", ())
+    assert git.git_state() == (None, None)

@@ -6,7 +6,7 @@ from kernelscope.analysis.selection import Selection
 from kernelscope.errors import HistoryError, listed, suggestion
 from kernelscope.export import Sheet
 from kernelscope.history import sheets
-from kernelscope.history.baselines import baseline_branch
+from kernelscope.history.baselines import shown_branch
 from kernelscope.history.records import Series, StoredRun
 from kernelscope.history.store import Store
 from kernelscope.history.trends import trends
@@ -52,7 +52,7 @@ def _runs(args: argparse.Namespace, store: Store) -> tuple[Sheet, Grid]:
 
 def _changes(args: argparse.Namespace, store: Store) -> tuple[Sheet, Grid]:
     _stored(args, store)
-    branch, floors = baseline_branch(args.branch, store.branches(), store.name, "--branch"), inputs.floors_of(args)
+    branch, floors = shown_branch(args.branch, store.branches(), store.name), inputs.floors_of(args)
     found = []
     for lane in store.lanes(branch):
         series = [each for each in store.series(lane, branch) if _is_wanted(args, each)]

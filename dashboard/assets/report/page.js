@@ -15,7 +15,21 @@
   };
 
   let kernel;
-  const SECTIONS = { overview: "Overview", kernel: "Kernel", roofline: "Roofline", compare: "Compare" };
+  const SECTIONS = { overview: "Overview", kernel: "Kernel", roofline: "Roofline", compare: "Compare", sweeps: "Sweeps", history: "History" };
+
+  // Draws what report/section.py describes, and returns the choice that it made.
+  const fillSection = (name, section, query) => {
+    document.getElementById(name).hidden = !section;
+    const { title = "", above = [], below = [], absent = [], key, variants = {} } = section ?? {};
+    const choice = query.get(key) ?? Object.keys(variants)[0];
+    document.querySelector(`#${name} > h1`).textContent = title;
+    const fields = unpack(above).filter((block) => block.type === "controls").flatMap((block) => block.fields);
+    ks.fill(`${name}-above`, unpack(above));
+    if (fields.some((field) => field.key === key)) document.getElementById(`set-${key}`).value = choice;
+    ks.fill(`${name}-chosen`, unpack(Object.hasOwn(variants, choice) ? variants[choice] : absent));
+    ks.fill(`${name}-below`, unpack(below));
+    return section ? [[key, choice]] : [];
+  };
 
   ks.host = {
     query: () => new URLSearchParams(location.hash.slice(1)),
@@ -37,8 +51,9 @@
       ks.fill("chosen", unpack(kernel.verdict));
       for (const name of ["middle", "compare", "roofline"]) ks.fill(name, unpack(run[name]), at);
       ks.fill("kernel", unpack(kernel.blocks), `${at} ${query.get("find")}`);
-      ks.select(Number(rank));
-      for (const link of nav.children) link.hidden = !document.getElementById(link.dataset.section).children.length;
+      const chosen = ["sweeps", "history"].flatMap((name) => fillSection(name, run.sections[name], query));
+      ks.select(Number(rank), Object.fromEntries(chosen));
+      for (const link of nav.children) link.hidden = !document.getElementById(link.dataset.section).querySelector(".card");
       if (changes.page) document.getElementById(changes.find ? "panels" : changes.page)?.scrollIntoView();
     },
   };

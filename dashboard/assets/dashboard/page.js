@@ -2,7 +2,7 @@
 {
   const { el } = ks;
   const set = (id, props) => window.dash_clientside.set_props(id, props);
-  const PAGES = { runs: "Runs", overview: "Overview", kernel: "Kernel", roofline: "Roofline", compare: "Compare" };
+  const PAGES = { runs: "Runs", overview: "Overview", kernel: "Kernel", roofline: "Roofline", compare: "Compare", sweeps: "Sweeps", history: "History" };
   let asked = 0;
   let timer;
   let wanted = {}; // the changes that led to the page being fetched
@@ -140,7 +140,7 @@
         ks.fill("side", page.side);
         const hasPanels = page.rest.some((block) => block.type === "panels");
         ks.fill("rest", page.rest, hasPanels ? location.search : "");
-        ks.select(page.selected);
+        ks.select(page.selected, page.chosen);
         drawGrid(page);
         scrollFor(wanted);
         wanted = {};

@@ -51,6 +51,7 @@ ks.draw.table = (block) => {
       cells.map((cell, column) => el(`td${kinds[column]}`, null, (isName(column) ? ks.nameCell : ks.cell)(cell))),
     );
     row.data = cells;
+    row.link = link;
     row.words = cells.map((cell) => `${cell.text}\n${cell.metric ?? (link && cell.hint) ?? ""}`).join("\n").toLowerCase();
     return row;
   });

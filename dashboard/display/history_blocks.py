@@ -1,0 +1,82 @@
+"""The history of one branch and device on a web page."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from kernelscope.analysis.floors import Floors
+from kernelscope.errors import counted
+from kernelscope.history.trends import Trend, gate_verdicts
+from kernelscope.units import Notation
+
+from ..figures.trend import trend_figure
+from . import blocks
+from .blocks import Block
+from .comparison import WORST_FIRST
+from .grid import Cell, Grid, Heading
+from .history import change_cell, changes_grid, newest_changes
+from .summary import figure
+
+MOST_CHANGES = 200
+
+
+def case_id(trend: Trend) -> str:
+    return trend.series.key[:12]
+
+
+def worst_first(trends: Sequence[Trend], floors: Floors) -> list[tuple[Trend, str]]:
+    """Each with the gate's verdict on its latest run. Among equals, those with the latest step come first."""
+    judged: list[tuple[Trend, str]] = [(trend, gate_verdicts(trend, floors, 1)[0]) for trend in trends]
+    judged.sort(key=lambda each: -max((change.time.timestamp() for change in each[0].changes), default=0))
+    return sorted(judged, key=lambda each: WORST_FIRST.index(each[1]))
+
+
+def summary_strip(judged: Sequence[tuple[Trend, str]]) -> Block:
+    runs = {run.id: run for trend, _ in judged for run in trend.runs}
+    latest = max(runs.values(), key=lambda run: (run.origin.time, run.id)).origin
+    steps = [change for trend, _ in judged for change in trend.changes]
+    slower = sum(change.pct > 0 and not change.accepted for change in steps)
+    verdicts = Counter(verdict for _, verdict in judged)
+    tiles = [
+        blocks.tile("Runs", f"{len(runs):,}", f"of {counted(len(judged), 'case')}"),
+        blocks.tile("Latest", (latest.commit or latest.name)[:12], f"{latest.time:%Y-%m-%d %H:%M} UTC"),
+        blocks.share_tile("The gate on each case's latest run", verdicts),
+        blocks.tile("Change points", f"{len(steps):,}", f"{slower:,} slower and not accepted"),
+    ]
+    return {"type": "tiles", "tiles": tiles}
+
+
+def trend_card(trend: Trend, floors: Floors, notation: Notation) -> Block | None:
+    drawn = blocks.plot(trend_figure(trend, gate_verdicts(trend, floors), notation))
+    aside = f"each run as the gate judges it against those before · {trend.lane.label}"
+    return blocks.card(trend.series.short_name[:200], drawn, aside=aside, name="trend")
+
+
+def tables(judged: Sequence[tuple[Trend, str]], notation: Notation, most: int) -> Block | None:
+    headings = [
+        Heading("Case", elastic=True),
+        Heading("Gate"),
+        Heading("Latest", numeric=True),
+        Heading("Last step", numeric=True),
+        Heading("Runs", numeric=True, priority=3),
+    ]
+    rows = [
+        [
+            Cell(trend.series.short_name, hint=trend.series.name),
+            Cell("not run" if verdict == "missing" else verdict, tone=verdict),
+            figure(trend.points[-1].time_ns, "ns", notation),
+            change_cell(trend.changes[-1].pct if trend.changes else None),
+            Cell(f"{len(trend.points):,}", len(trend.points)),
+        ]
+        for trend, verdict in judged[:most]
+    ]
+    notes = [f"The first {most:,} of {len(judged):,}; the Kernels filter finds others."] if judged[most:] else []
+    cases = blocks.table(
+        Grid("", headings, rows, notes), [{"case": case_id(t)} for t, _ in judged[:most]], filtered=True
+    )
+    trends = [trend for trend, _ in judged]
+    links = [{"case": case_id(trend)} for trend, _ in newest_changes(trends)[:MOST_CHANGES]]
+    changes = blocks.table(changes_grid(trends, notation, MOST_CHANGES), links, filtered=True, titled=False)
+    return blocks.row(
+        blocks.card("Cases", cases, aside="worst verdict first", name="cases"),
+        blocks.card("Change points", changes, aside="the cause lies within the commits", name="changes"),
+    )

@@ -1,0 +1,69 @@
+"""What a page is made from, and what it gives back."""
+
+from dataclasses import dataclass, field
+
+from kernelscope.analysis.floors import Floors
+from kernelscope.analysis.view import View, analyze
+from kernelscope.result import Kernel, Pair, PairSummary
+from kernelscope.units import Notation
+
+from ...display import blocks, kernel_blocks
+from ...display.blocks import Block
+from ...display.comparison import comparisons
+from ..library import Shown
+from ..query import Query
+
+_MOST_OPTIONS = 300
+
+
+@dataclass
+class Content:
+    """`grid` and `side` stand next to each other, between `top` and `rest`."""
+
+    top: list[Block]
+    grid: Block | None = None
+    side: list[Block] = field(default_factory=list)
+    rest: list[Block] = field(default_factory=list)
+    chosen: dict[str, str] = field(default_factory=dict)  # table rows that link to these are marked
+
+
+@dataclass(frozen=True)
+class Request:
+    query: Query
+    shown: Shown
+    base: Shown | None
+    notation: Notation
+    floors: Floors
+
+    @property
+    def kernel(self) -> Kernel:
+        kernels = self.shown.view.kernels
+        return _ranked(kernels, self.query.sel) or kernels[0]
+
+    @property
+    def kernel_view(self) -> View:
+        return kernel_blocks.view_of(self.shown.view, self.kernel)
+
+    def comparison(self) -> tuple[PairSummary, list[Pair]] | None:
+        if self.base is None:
+            return None
+        return next(comparisons(analyze([self.base.view, self.shown.view], compare=[(0, 1)], floors=self.floors)))
+
+    def counterpart(self, pairs: list[Pair]) -> View:
+        """The baseline's kernel that was picked, or else the one that matches, or else its longest."""
+        assert self.base is not None
+        kernels, rank = self.base.view.kernels, self.kernel.rank
+        match = next((str(pair.base_rank) for pair in pairs if pair.new_rank == rank), "")
+        chosen = _ranked(kernels, self.query.bsel) or _ranked(kernels, match) or kernels[0]
+        return kernel_blocks.view_of(self.base.view, chosen)
+
+
+def _ranked(kernels: list[Kernel], rank: str) -> Kernel | None:
+    return next((kernel for kernel in kernels if str(kernel.rank) == rank), None)
+
+
+def picker(key: str, label: str, among: list[Kernel], chosen: Kernel, notation: Notation) -> Block:
+    offered = {kernel.rank: kernel for kernel in (*among[:_MOST_OPTIONS], chosen)}
+    options = kernel_blocks.kernel_options(offered.values(), notation)
+    named = label if len(among) <= _MOST_OPTIONS else f"{label} (the longest {_MOST_OPTIONS}; search for others)"
+    return blocks.choice(key, named, str(chosen.rank), options, ["bsel"] if key == "sel" else [])
