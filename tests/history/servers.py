@@ -26,7 +26,8 @@ AS_ACCOUNT = {"user": ACCOUNT.pw_uid, "group": ACCOUNT.pw_gid, "extra_groups": [
 @contextmanager
 def connected(url):
     """A connection that goes round the store."""
-    engine = sa.create_engine(parsed_url(url), isolation_level="AUTOCOMMIT", poolclass=sa.NullPool)
+    no_tls = {"ssl_disabled": True} if url.startswith("mariadb") else {}  # loading certificates is slow
+    engine = sa.create_engine(parsed_url(url), isolation_level="AUTOCOMMIT", poolclass=sa.NullPool, connect_args=no_tls)
     with engine.connect() as connection:
         yield connection
 
@@ -96,7 +97,7 @@ def postgresql():
         (folder / "password").write_text(PASSWORD)
         (folder / "password").chmod(0o644)
         options = ["--username=tester", "--pwfile=password", "--auth=scram-sha-256", "--encoding=UTF8", "--locale=C"]
-        _run(folder, initdb, "--no-sync", *options, "data")
+        _run(folder, initdb, "--no-sync", *options, "--wal-segsize=1", "data")
         settings = [f"--port={port}", "--listen_addresses=127.0.0.1", "--unix_socket_directories=", "--fsync=off"]
         settings += ["--default_transaction_isolation=serializable", "--timezone=Asia/Tokyo"]  # awkward on purpose
         server = DatabaseServer(f"postgresql://tester:{PASSWORD}@127.0.0.1:{port}", "postgres")
