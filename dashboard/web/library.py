@@ -4,9 +4,10 @@ import os
 import time
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from threading import RLock
+from typing import Any
 
 from kernelscope.analysis.selection import Selection
 from kernelscope.analysis.view import View
@@ -23,6 +24,7 @@ from .query import Query
 
 MOST_OPEN_RUNS = 6
 _MOST_VIEWS = 4  # of each open run
+_MOST_KEPT = 16  # of each view
 _LISTING_SECONDS = 3
 
 
@@ -38,6 +40,7 @@ class Entry:
 class Shown:
     view: View
     run: RunResult  # without panels
+    kept: Recent[Any] = field(default_factory=lambda: Recent(_MOST_KEPT))  # what pages work out from the view
 
 
 class OpenRun:
@@ -85,14 +88,13 @@ class Library:
         return self._open.peek(entry.version)
 
     @contextmanager
-    def showing(self, query: Query, *, with_base: bool) -> Iterator[tuple[Shown, Shown | None]]:
-        """The run and its baseline under the query's filters, locked for this thread."""
-        run = self.open(query.run)
-        base = self.open(query.base) if with_base and query.base else None
+    def showing(self, names: Sequence[str], query: Query) -> Iterator[list[Shown]]:
+        """These runs under the query's filters, locked for this thread."""
+        runs = [self.open(name) for name in names]
         with ExitStack() as locks:
-            for each in sorted(filter(None, (run, base)), key=id):
+            for each in sorted(runs, key=id):
                 locks.enter_context(each.lock)
-            yield run.shown(query.selection, query), base.shown(query.selection, query) if base else None
+            yield [run.shown(query.selection, query) for run in runs]
 
     def _scan(self, *, strict: bool) -> dict[str, Entry]:
         found: list[tuple[Path, Capture]] = []

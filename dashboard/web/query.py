@@ -45,6 +45,16 @@ class Query:
     show: str = ""  # the levels and precisions on the Roofline page
     open: str = ""  # the panels that start open
     top: str = ""  # how many kernels are listed and plotted
+    also: str = ""  # further runs on the Roofline and Sweeps pages
+    cols: str = ""  # metrics that are columns of the kernel grid
+    span: str = ""  # the stretch of time that the timeline shows
+    points: str = ""  # "launch" plots each launch on the Roofline page
+    sweep: str = ""  # the Sweeps page's cases, axes, lines and fixed parameters
+    x: str = ""
+    y: str = ""
+    lines: str = ""
+    fix: str = ""
+    scale: str = ""
     branch: str = ""  # the History page's branch, device and case
     lane: str = ""
     case: str = ""

@@ -21,11 +21,12 @@ from .filters import filter_bar
 from .history_page import HistoryPage
 from .library import Library
 from .pages import PAGES, Content, Request
-from .query import FILTER_KEYS, Query
+from .query import FILTER_KEYS, Query, parts
 from .runs_page import RunsPage
 
 # The table that each page's CSV holds.
 _SHEETS = {"overview": "kernels", "kernel": "metrics", "roofline": "roofline", "compare": "comparison"}
+MOST_FURTHER_RUNS = 4
 _SOON_MS, _LATER_MS = 200, 4000
 
 
@@ -105,8 +106,10 @@ class Site:
 
     @contextmanager
     def _request(self, query: Query) -> Iterator[Request]:
-        with self.library.showing(query, with_base=query.page != "roofline") as (shown, base):
-            yield Request(query, shown, base, self.notation, self.floors)
+        further = parts(query.also)[:MOST_FURTHER_RUNS] if query.page in ("roofline", "sweeps") else ()
+        with self.library.showing([query.run, *filter(None, [query.base]), *further], query) as (shown, *others):
+            base = others.pop(0) if query.base else None
+            yield Request(query, shown, base, self.notation, self.floors, others, list(self.library.entries()))
 
 
 def _answer(query: Query, content: Content, **more: Any) -> dict[str, Any]:

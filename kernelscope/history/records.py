@@ -1,10 +1,10 @@
 """What the history holds, as plain data."""
 
 import hashlib
+import json
 from datetime import datetime
 from typing import Literal, NamedTuple
 
-import msgspec
 from msgspec import Struct
 
 from ..model import Params
@@ -12,7 +12,7 @@ from ..model import Params
 
 def digest(*parts: object) -> str:
     """64 hex digits. Stored keys are made with it, so it never changes."""
-    return hashlib.sha256(msgspec.json.encode(parts, order="sorted")).hexdigest()
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
 
 
 class Lane(Struct, frozen=True):

@@ -106,6 +106,7 @@ def test_a_slowdown_fails_until_it_is_accepted(team, cli, on_each_database):
 def test_names_stay_text(team, cli, on_each_database, tmp_path):
     names = ["'); DROP TABLE runs; --", "=1+1", "<b>&\x1b[2J@all|", "x" * 5000]
     team.add(dict.fromkeys(names, 1000), "--node", names[0], "--environment", names[3])
+    assert team.check({"a": 1}, "--suite", "not UTF-8: \udcff")[0] == 0
     assert team.check(dict.fromkeys(names, 2000), "--export", "v.xml", "--export", "v.md")[1] == dict.fromkeys(
         names, "slower"
     )

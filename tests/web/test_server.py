@@ -12,7 +12,7 @@ from kernelscope.dashboard.web.access import guard
 from kernelscope.dashboard.web.app import create_app
 from kernelscope.dashboard.web.cache import Recent
 from kernelscope.dashboard.web.library import Library
-from kernelscope.dashboard.web.pages import MOST_GRID_ROWS
+from kernelscope.dashboard.web.pages.overview import MOST_GRID_ROWS
 from kernelscope.dashboard.web.query import Query
 from kernelscope.dashboard.web.site import Site
 from kernelscope.metrics.subject import Settings

@@ -1,5 +1,6 @@
 """What a page is made from, and what it gives back."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from kernelscope.analysis.floors import Floors
@@ -34,6 +35,8 @@ class Request:
     base: Shown | None
     notation: Notation
     floors: Floors
+    also: Sequence[Shown] = ()  # the runs that `query.also` names, under the same filters
+    names: Sequence[str] = ()  # of all the runs that are served
 
     @property
     def kernel(self) -> Kernel:
