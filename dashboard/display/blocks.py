@@ -55,8 +55,9 @@ def share_tile(label: str, counts: Counter[str]) -> Block:
     return {"label": label, "parts": parts}
 
 
-def plot(figure: dict[str, Any], *, tall: bool = False) -> Block:
-    return {"type": "plot", "figure": figure, "tall": tall}
+def plot(figure: dict[str, Any], *, tall: bool = False, label: str = "") -> Block:
+    """`label` names it to screen readers and as a file. A point's `customdata` is a kernel's rank or a Link."""
+    return {"type": "plot", "figure": figure, "tall": tall, "label": label}
 
 
 def choice(key: str, label: str, value: str, options: Iterable[tuple[str, str]], resets: Sequence[str] = ()) -> Block:

@@ -3,7 +3,7 @@
 ks.plotSizes = new ResizeObserver((entries) => entries.forEach((entry) => ks.paint(entry.target)));
 
 ks.draw.plot = (block) => {
-  const node = ks.el(block.tall ? "div.plot.tall" : "div.plot", { role: "img", "aria-label": "Chart" });
+  const node = ks.el(block.tall ? "div.plot.tall" : "div.plot", { role: "img", "aria-label": block.label || "Chart" });
   node.figure = structuredClone(block.figure);
   ks.plotSizes.observe(node);
   return node;
@@ -14,12 +14,15 @@ ks.dropPlot = (node) => {
   node.figure = null;
 };
 
+// A point's `customdata` is a kernel's rank, or changes to the query.
+ks.linkOf = (data) => (typeof data === "object" ? data : { sel: data });
+
 // Rings around the points of the chosen kernel, where there are others to tell it from.
 ks.rings = (traces, colour) => {
   const points = traces.flatMap((trace) => (trace.customdata ?? []).map((rank, at) => ({ rank, trace, at })));
   const chosen = points.filter((point) => point.rank === ks.selected);
   if (!chosen.length || chosen.length === points.length) return [];
-  const size = chosen.map(({ trace, at }) => trace.marker.size[at] + 9);
+  const size = chosen.map(({ trace, at }) => (trace.marker?.size?.[at] ?? trace.marker?.size ?? 6) + 9);
   const [x, y] = ["x", "y"].map((key) => chosen.map(({ trace, at }) => trace[key][at]));
   const marker = { symbol: "circle-open", color: colour, size, opacity: 1, line: { width: 2 } };
   return [{ name: "selected", mode: "markers", x, y, marker, hoverinfo: "skip", showlegend: false }];
@@ -57,5 +60,5 @@ ks.paint = async (node) => {
   ks.turnLabels(node);
   if (!isNew) return;
   node.on("plotly_relayout", () => ks.turnLabels(node));
-  node.on("plotly_click", ({ points: [point] }) => point.customdata != null && ks.go({ sel: point.customdata }));
+  node.on("plotly_click", ({ points: [point] }) => point.customdata != null && ks.go(ks.linkOf(point.customdata)));
 };

@@ -6,11 +6,15 @@ ks.meter = (pct, tone) => {
   return ks.el("span.meter", null, fill);
 };
 
+// What makes an element explain a metric when it is clicked.
+ks.explains = (metric) => (metric ? { "data-metric": metric, tabindex: 0, role: "button" } : {});
+
 ks.cell = (cell) => {
   const title = [cell.hint, cell.metric].filter(Boolean).join("\n") || (cell.text.length > 24 && cell.text);
-  if (cell.bar != null) return ks.el("span.barred", { title }, ks.meter(cell.bar), ks.el("span", null, cell.text));
+  const shared = { title, ...ks.explains(cell.metric) };
+  if (cell.bar != null) return ks.el("span.barred", shared, ks.meter(cell.bar), ks.el("span", null, cell.text));
   const kind = cell.tone && cell.text !== "–" ? ".toned" : cell.metric ? ".explained" : "";
-  return ks.el(`span.text${kind}`, { title, tone: cell.tone }, cell.text);
+  return ks.el(`span.text${kind}`, { ...shared, tone: cell.tone }, cell.text);
 };
 
 // Long names mostly differ at their ends, so they give way in the middle.
@@ -18,7 +22,7 @@ ks.nameCell = (cell) => {
   const letters = [...cell.text];
   const cut = letters.length > 20 ? -7 : letters.length;
   const parts = [letters.slice(0, cut), letters.slice(cut)].map((part) => ks.el("span", null, part.join("")));
-  return ks.el("span.name", { title: cell.hint ?? cell.text }, parts);
+  return ks.el("span.name", { title: cell.hint ?? cell.text, ...ks.explains(cell.metric) }, parts);
 };
 
 // Unknown values come last in either direction.
@@ -43,8 +47,8 @@ ks.draw.table = (block) => {
   const isName = (column) => block.filtered && column === block.headings.findIndex((each) => each.elastic);
   const rows = block.rows.map((cells, at) => {
     const link = block.links[at];
-    const follow = () => ks.go(link);
-    const onkeydown = (event) => event.key === "Enter" && follow();
+    const follow = (event) => event.target.closest("[data-metric]") || ks.go(link);
+    const onkeydown = (event) => event.key === "Enter" && follow(event);
     const row = el(
       link ? "tr.linked" : "tr",
       link && { onclick: follow, onkeydown, tabindex: 0, "data-rank": link.sel },
