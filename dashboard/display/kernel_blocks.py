@@ -13,7 +13,8 @@ from .blocks import Block
 from .grid import Grid
 from .kernel import busiest, kernel_facts, verdict_text
 from .panels import collect_hint, no_data_note, table_grid
-from .run_blocks import finding_list, no_roofline, roofline_card, usual_roofs
+from .roofline_blocks import no_roofline, roofline_card, usual_roofs
+from .run_blocks import finding_list
 
 MOST_ROWS = 500
 

@@ -1,20 +1,17 @@
-"""A whole run on a web page: its summary, kernels, roofline, findings and comparison."""
+"""A whole run on a web page: its summary, kernels and findings."""
 
-from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 from kernelscope.errors import counted
-from kernelscope.result import Finding, Kernel, Pair, PairSummary, RunResult
+from kernelscope.result import Finding, Kernel, PairSummary, RunResult
 from kernelscope.units import UNKNOWN, Notation
 
-from ..figures.roofline import MOST_KERNELS, plotted_levels, roofline_figure
 from . import blocks
 from .blocks import Block, Link
-from .comparison import comparison_grid, speedup_text
+from .comparison import speedup_text
 from .summary import bound_shares, device_text, kernel_grid, noun, ranked_findings
 
 MOST_FINDINGS = 30
-MOST_PAIRS = 300
 
 
 def summary_strip(run: RunResult, notation: Notation, against: PairSummary | None = None) -> Block:
@@ -53,30 +50,6 @@ def kernel_table(run: RunResult, notation: Notation, most: int) -> Block:
     return blocks.table(grid, [{"sel": row[0].text} for row in grid.rows], filtered=True)
 
 
-def usual_roofs(run: RunResult, *, every_level: bool) -> list[str]:
-    """The roofs over these kernels, with all of their memory levels or only the outermost."""
-    used = [roof.key for roof in run.roofline.roofs if roof.kind == "compute" and roof.used]
-    return [*plotted_levels(run)[: None if every_level else 1], *used]
-
-
-def roofline_card(run: RunResult, notation: Notation, shown: Collection[str], *, tall: bool = False) -> Block | None:
-    figure = roofline_figure(run, notation, shown, tall=tall)
-    if figure is None:
-        return None
-    lines = list(run.roofline.notes)
-    if len({point.rank for point in run.roofline.points}) > MOST_KERNELS:
-        lines.append(f"Only the longest {MOST_KERNELS} are plotted.")
-    bases = " and ".join(sorted({roof.basis for roof in run.roofline.roofs if roof.key in shown}))
-    parts = [f"{bases} roofs" if bases else "no roofs are known for this device: name it with --soc"]
-    if len(run.kernels) > 1:
-        parts.append("larger points take more time")
-    return blocks.card("Roofline", blocks.plot(figure, tall=tall), blocks.notes(lines), aside=" · ".join(parts))
-
-
-def no_roofline(run: RunResult) -> str:
-    return " ".join(["No roofline.", *run.roofline.notes])
-
-
 def finding_list(found: Sequence[tuple[Kernel, Finding]], notation: Notation, *, named: bool) -> Block | None:
     items = [
         {
@@ -95,19 +68,3 @@ def findings_card(run: RunResult, notation: Notation) -> Block | None:
     listed = finding_list(found[:MOST_FINDINGS], notation, named=True)
     thinned = f", the first {MOST_FINDINGS} of {len(found):,}" if len(found) > MOST_FINDINGS else ""
     return blocks.card("Findings", listed, aside=f"by time at stake{thinned}", name="findings")
-
-
-def comparison_blocks(summary: PairSummary, pairs: Sequence[Pair], notation: Notation) -> list[Block]:
-    tiles = [
-        blocks.tile("Speedup", speedup_text(summary.geomean), f"geometric mean of {counted(summary.matched, 'match')}"),
-        blocks.tile("Worst speedup", speedup_text(summary.worst), "below 1× is slower"),
-        blocks.share_tile("Verdicts", Counter(pair.verdict for pair in pairs)),
-    ]
-    shown = [pair for at, pair in enumerate(pairs) if at < MOST_PAIRS or pair.verdict in ("failed", "slower")]
-    shown = shown[: 5 * MOST_PAIRS]
-    grid = comparison_grid(summary, shown, notation)
-    if len(shown) < len(pairs):
-        grid.notes.append(f"{len(shown):,} of {len(pairs):,} are listed: the longest, then the slower and the failed.")
-    links: list[Link | None] = [None if p.new_rank is None else {"sel": p.new_rank, "bsel": None} for p in shown]
-    listing = blocks.table(grid, links, filtered=True, titled=False)
-    return blocks.present({"type": "tiles", "tiles": tiles}, blocks.card(grid.title, listing, name="comparison"))

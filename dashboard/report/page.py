@@ -14,8 +14,9 @@ from kernelscope.units import Notation
 
 from .. import assets
 from ..display import blocks as web
-from ..display import kernel_blocks, run_blocks
+from ..display import kernel_blocks, roofline_blocks, run_blocks
 from ..display.comparison import comparisons
+from ..display.comparison_blocks import comparison_blocks
 from ..display.panels import has_data
 from ..display.summary import noun
 from ..figures.roofline import plotted_levels
@@ -81,19 +82,19 @@ class _Writer:
 
     def overview(self, run: RunResult, against: tuple[PairSummary, list[Pair]] | None) -> dict[str, Any]:
         notation = self.notation
-        near = run_blocks.roofline_card(run, notation, run_blocks.usual_roofs(run, every_level=False))
+        near = roofline_blocks.roofline_card(run, notation, roofline_blocks.usual_roofs(run, every_level=False))
         listing = run_blocks.kernel_table(run, notation, self.most_listed)
-        absence = None if near else web.notes([run_blocks.no_roofline(run)])
+        absence = None if near else web.notes([roofline_blocks.no_roofline(run)])
         kernels = web.card(f"{noun(run).capitalize()}s", listing, absence)
         every_level = None
         if len(plotted_levels(run)) > 1 and len(run.kernels) > 1:
-            shown = run_blocks.usual_roofs(run, every_level=True)
-            every_level = run_blocks.roofline_card(run, notation, shown, tall=True)
+            shown = roofline_blocks.usual_roofs(run, every_level=True)
+            every_level = roofline_blocks.roofline_card(run, notation, shown, tall=True)
         strip = run_blocks.summary_strip(run, notation, against[0] if against else None)
         regions = {
             "top": web.present(strip, run_blocks.warnings(run)),
             "middle": web.present(web.row(kernels, near), run_blocks.findings_card(run, notation)),
-            "compare": run_blocks.comparison_blocks(*against, notation) if against else [],
+            "compare": comparison_blocks(*against, notation) if against else [],
             "roofline": web.present(every_level),
         }
         name = run.name.encode(errors="replace").decode()

@@ -1,6 +1,7 @@
 """The Compare page: two runs, then two kernels."""
 
-from ...display import blocks, kernel_blocks, run_blocks
+from ...display import blocks, kernel_blocks
+from ...display.comparison_blocks import comparison_blocks
 from .request import Content, Request, picker
 
 
@@ -21,4 +22,4 @@ def compare(request: Request) -> Content:
     with_metrics = (panel for panel in after.subject.catalog.panels if any(table.metrics for table in panel.tables))
     panels = [panel for panel in with_metrics if panel.title in of_base and after.has_data_for(panel)]
     rest = blocks.present(pickers, blocks.row(*verdicts), kernel_blocks.panel_list(panels))
-    return Content(run_blocks.comparison_blocks(*against, notation), rest=rest)
+    return Content(comparison_blocks(*against, notation), rest=rest)

@@ -2,7 +2,7 @@
 
 from kernelscope.result import RunResult
 
-from ...display import blocks, kernel_blocks, run_blocks
+from ...display import blocks, kernel_blocks, roofline_blocks
 from ...display.blocks import Block, Link
 from ...figures.roofline import plotted_levels
 from ..query import SEPARATOR, Query, parts
@@ -14,8 +14,8 @@ def roofline(request: Request) -> Content:
     if not run.roofline.points:
         text = " ".join([*run.roofline.notes, "A point needs a kernel's operations, memory traffic and duration."])
         return Content([blocks.notice("Nothing to plot", text, ("Back to the overview", {"page": "overview"}))])
-    shown = parts(query.show) if query.show else tuple(run_blocks.usual_roofs(run, every_level=True))
-    card = run_blocks.roofline_card(run, notation, shown, tall=True)
+    shown = parts(query.show) if query.show else tuple(roofline_blocks.usual_roofs(run, every_level=True))
+    card = roofline_blocks.roofline_card(run, notation, shown, tall=True)
     empty = blocks.notice("No memory level is chosen", "Turn one on above.", ("Reset", {"show": None}))
     verdict = kernel_blocks.verdict(request.kernel, run, notation, linked=True)
     return Content([_roof_toggles(run, query, shown), verdict], rest=[card or empty])
