@@ -4,8 +4,11 @@ import json
 import shutil
 import subprocess
 import sys
+import venv
+from importlib.metadata import Distribution, distribution
 
 import pytest
+from packaging.requirements import Requirement
 
 from .support import ROOT, program
 from .synthetic import AMD, amd_launch, run_of
@@ -33,22 +36,37 @@ def source(tmp_path_factory):
     return copy
 
 
-@pytest.fixture(scope="module")
-def environment(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("environment")
-    call(sys.executable, "-m", "venv", folder, cwd=folder)
-    return folder / "bin"
+def needed_by(package, extras=()):
+    """The names of the installed packages that it requires, directly or not."""
+    for each in map(Requirement, package.requires or ()):
+        if not each.marker or any(each.marker.evaluate({"extra": extra}) for extra in ("", *extras)):
+            yield each.name
+            yield from needed_by(distribution(each.name), each.extras)
+
+
+def link(names, packages):
+    """Lends our own copies, since unpacking and compiling them again takes over a minute."""
+    for package in map(distribution, set(names)):
+        for top in {file.parts[0] for file in package.files} - {"..", "__pycache__"}:
+            if not (packages / top).exists():
+                (packages / top).symlink_to(package.locate_file(top))
 
 
 @pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_installed_copy(origin, source, environment, saved, tmp_path):
-    pip, python, kernelscope = (environment / name for name in ("pip", "python", "kernelscope"))
+def test_installed_copy(origin, source, saved, tmp_path):
+    venv.create(tmp_path / "environment", symlinks=True)
+    (packages,) = tmp_path.glob("environment/lib/*/site-packages")
+    python, kernelscope = (tmp_path / "environment/bin" / name for name in ("python", "kernelscope"))
     requirement = f"git+{source.as_uri()}"
     if origin == "wheel":
-        call(sys.executable, "-m", "build", "--wheel", "--outdir", tmp_path, source, cwd=tmp_path)
+        # The install from git builds in isolation, and so checks what the build requires.
+        call(sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path, source, cwd=tmp_path)
         (requirement,) = tmp_path.glob("*.whl")
-    call(pip, "uninstall", "--yes", "kernelscope", cwd=tmp_path)
-    call(pip, "install", "--no-compile", "--constraint", ROOT / "requirements.lock", requirement, cwd=tmp_path)
+    link(["pip"], packages)
+    call(python, "-m", "pip", "install", "--no-compile", "--no-deps", requirement, cwd=tmp_path)
+    # It gets only what its own metadata asks for, so a dependency that is not declared is missed.
+    link(needed_by(Distribution.at(*packages.glob("kernelscope-*.dist-info"))), packages)
+    call(python, "-m", "pip", "check", cwd=tmp_path)
 
     absent = "torch", "dashboard", "collectors", "panels"
     probe = f"from importlib.util import find_spec; print(list(filter(find_spec, {absent})))"
