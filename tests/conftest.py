@@ -1,3 +1,4 @@
+import gc
 import shutil
 
 import pytest
@@ -5,7 +6,23 @@ import pytest
 from kernelscope.dashboard.cli.main import main
 from kernelscope.run_folder import write_run
 
-from .support import Outcome, in_corpus
+from .support import Outcome, in_corpus, read_once
+
+QUICK = ("analysis", "cli", "readers")
+
+
+def pytest_configure():
+    # A full garbage collection walks all of torch and pandas, so they are made rare, and skip what imports made.
+    gc.set_threshold(100_000)
+
+
+def pytest_collection_modifyitems(items):
+    """Folders of short tests go last, so that the workers end together."""
+    items.sort(key=lambda item: item.path.parent.name in QUICK)
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)
@@ -14,6 +31,12 @@ def home(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("KERNELSCOPE_HOME", str(folder))
     return folder
+
+
+@pytest.fixture
+def shared_home(home, tmp_path_factory, monkeypatch):
+    """One home for the tests that need this CPU really calibrated, so that only the first waits for it."""
+    monkeypatch.setenv("KERNELSCOPE_HOME", str(tmp_path_factory.getbasetemp() / "shared_home"))
 
 
 @pytest.fixture(scope="session")
@@ -28,6 +51,12 @@ def corpus(tmp_path_factory):
         return copy
 
     return copy_of
+
+
+@pytest.fixture
+def shared_reads(monkeypatch):
+    for module in ("opening", "api"):
+        monkeypatch.setattr(f"kernelscope.{module}.read_runs", read_once)
 
 
 @pytest.fixture

@@ -4,10 +4,13 @@ import csv
 import json
 import os
 import shutil
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 import pytest
+
+from kernelscope.readers import read_runs
 
 ROOT = Path(__file__).parent.parent
 CORPUS = Path(os.environ.get("KERNELSCOPE_CORPUS") or ROOT.parent / "shared" / "corpus")
@@ -42,8 +45,29 @@ def expected(item, name="expected.csv"):
         return list(csv.DictReader(stream))
 
 
+def read(path):
+    """The one run of a capture."""
+    (run,) = read_runs(path)
+    return run
+
+
+@cache
+def read_once(path):
+    """The runs of a capture that no test changes."""
+    return tuple(read_runs(path))
+
+
+def sharing_reads(group):
+    """Marks for tests that open the same captures: they stay on one worker, which reads each capture once."""
+    return [pytest.mark.xdist_group(group), pytest.mark.usefixtures("shared_reads")]
+
+
 def program(*names):
     return next(filter(None, map(shutil.which, names)), None) or lacking(f"{names[0]} is not on PATH")
+
+
+def strict_json(text):
+    return json.loads(text, parse_constant=lambda word: pytest.fail(f"{word} is not strict JSON"))
 
 
 class Outcome(NamedTuple):
@@ -53,7 +77,7 @@ class Outcome(NamedTuple):
 
     def json(self):
         assert self.status in (0, 1), self.err
-        return json.loads(self.out, parse_constant=lambda word: pytest.fail(f"{word} is not strict JSON"))
+        return strict_json(self.out)
 
     def refusal(self):
         """The message, after checking that bad input was met as it should be."""

@@ -107,6 +107,7 @@ def test_grouped_convolution():
 
 
 @pytest.mark.parametrize("transposed", [False, True])
+@pytest.mark.xdist_group("torch_compiler")
 def test_convolution_agrees_with_torch(transposed):
     torch = pytest.importorskip("torch")
     from torch.utils.flop_counter import FlopCounterMode

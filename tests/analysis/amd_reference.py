@@ -2,8 +2,6 @@
 
 import math
 import os
-import shutil
-import tempfile
 from fnmatch import fnmatchcase
 from functools import cache
 from itertools import groupby
@@ -14,7 +12,7 @@ import yaml
 
 import kernelscope
 
-from ..support import expected, in_corpus
+from ..support import expected
 
 PANELS = os.environ.get("KERNELSCOPE_TEST_PANELS", "").replace(",", " ").split()
 MEMORY_CHART = "3"
@@ -83,16 +81,14 @@ def is_known_wrong(item, row):
 
 
 @cache
-def compare(item):
+def compare(item, folder):
     """How many values were compared, and those that disagree."""
     rows = [row for row in expected(item) if row["stat"] in STATISTICS and is_compared(row["metric_id"])]
     rows = sorted((row for row in rows if not is_known_wrong(item, row)), key=_view)
     wrong = []
-    with tempfile.TemporaryDirectory() as scratch:
-        copy = shutil.copytree(in_corpus(item), Path(scratch, item), ignore=shutil.ignore_patterns("expected*"))
-        run = kernelscope.open_run(copy)
-        for (selection, normalization), group in groupby(rows, _view):
-            wrong += _disagreements(item, _select(run, item, selection), normalization, list(group))
+    run = kernelscope.open_run(folder)
+    for (selection, normalization), group in groupby(rows, _view):
+        wrong += _disagreements(item, _select(run, item, selection), normalization, list(group))
     return len(rows), wrong
 
 

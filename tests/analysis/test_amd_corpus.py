@@ -3,31 +3,36 @@
 Each disagreement is explained in amd_exceptions_*.yaml. KERNELSCOPE_TEST_PANELS="2 17" compares only those panels.
 """
 
+from unittest.mock import Mock
+
 import pytest
 
-from ..support import expected, items_with
+from kernelscope.dashboard.cli import results
+from kernelscope.dashboard.exports import to_json
+
+from ..support import expected, items_with, sharing_reads, strict_json
 from .amd_reference import PANELS, compare, exceptions, is_compared
 
-pytestmark = pytest.mark.xdist_group("amd_reference")  # one worker, so that slow set-up is shared
+pytestmark = sharing_reads("amd_corpus")
 
 WITH_ANSWERS = items_with("amd/*/expected.csv")
 
 
-def all_disagreements():
-    return [wrong for item in WITH_ANSWERS for wrong in compare(item)[1]]
+def all_disagreements(corpus):
+    return [wrong for item in WITH_ANSWERS for wrong in compare(item, corpus(item))[1]]
 
 
 @pytest.mark.parametrize("item", WITH_ANSWERS)
-def test_values_agree_or_are_listed_exceptions(item):
-    compared, disagreements = compare(item)
+def test_values_agree_or_are_listed_exceptions(corpus, item):
+    compared, disagreements = compare(item, corpus(item))
     unexplained = [wrong for wrong in disagreements if not any(each.covers(wrong) for each in exceptions())]
     assert compared
     if unexplained:
         pytest.fail("\n".join(map(str, unexplained)), pytrace=False)
 
 
-def test_every_exception_is_needed():
-    disagreements = all_disagreements()
+def test_every_exception_is_needed(corpus):
+    disagreements = all_disagreements(corpus)
     unused = [
         (table, label)
         for each in exceptions()
@@ -39,8 +44,8 @@ def test_every_exception_is_needed():
 
 
 @pytest.mark.skipif(bool(PANELS), reason="the limit is on all panels together")
-def test_exceptions_are_under_three_percent_of_values():
-    assert len(all_disagreements()) < 0.03 * sum(compare(item)[0] for item in WITH_ANSWERS)
+def test_exceptions_are_under_three_percent_of_values(corpus):
+    assert len(all_disagreements(corpus)) < 0.03 * sum(compare(item, corpus(item))[0] for item in WITH_ANSWERS)
 
 
 @pytest.mark.parametrize("item", items_with("amd/*/expected_roofline.csv"))
@@ -66,10 +71,13 @@ def test_roofline_totals(corpus, analyze, item):
 
 
 @pytest.mark.parametrize("item", items_with("amd/*/sysinfo.csv"))
-def test_every_workload_shows_every_panel(corpus, cli, analyze, item):
+def test_every_workload_shows_every_panel(corpus, cli, monkeypatch, item):
+    emit = Mock(wraps=results.emit)  # lets one analysis serve for the page and the document
+    monkeypatch.setattr(results, "emit", emit)
     shown = cli("analyze", corpus(item), "--all")
     assert (shown.status, "2.1 System Speed-of-Light" in shown.out) == (0, True)
-    for metric in analyze(corpus(item), "--all")["runs"][0]["metrics"]:
+    _, result, _ = emit.call_args.args
+    for metric in strict_json(to_json(result))["runs"][0]["metrics"]:
         assert (metric["value"] is None) == bool(metric["missing"]), metric["id"]
 
 

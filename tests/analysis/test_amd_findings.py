@@ -89,7 +89,8 @@ def test_the_rules_hold_on_every_architecture(arch):
         ("vcopy-mi100", "vecCopy", []),
     ],
 )
-def test_real_captures(corpus, analyze, item, kernel, findings):
+@pytest.mark.xdist_group("amd_corpus")
+def test_real_captures(corpus, analyze, shared_reads, item, kernel, findings):
     kernels = [each for each in analyze(corpus(f"amd/{item}"))["runs"][0]["kernels"] if kernel in each["name"]]
     assert kernels
     assert sorted({finding["id"] for each in kernels for finding in each["findings"]}) == findings

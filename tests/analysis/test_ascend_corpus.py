@@ -4,7 +4,9 @@ import csv
 
 import pytest
 
-from ..support import expected, in_corpus, items_with
+from ..support import expected, in_corpus, items_with, sharing_reads
+
+pytestmark = sharing_reads("ascend_corpus")
 
 ITEMS = items_with("ascend/*/expected.csv") + items_with("ascend/no-licence/*/expected.csv")
 MATMULS = items_with("ascend/*/expected_matmul.csv") + items_with("ascend/no-licence/*/expected_matmul.csv")

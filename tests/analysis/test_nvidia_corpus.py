@@ -7,7 +7,9 @@ import pytest
 
 from kernelscope.readers.nvidia.labels import metric_name
 
-from ..support import expected, items_with
+from ..support import expected, items_with, sharing_reads
+
+pytestmark = sharing_reads("nvidia_corpus")
 
 TEXT = {"Function Cache Configuration", "Cluster Scheduling Policy", "Enabled TPC IDs"}
 RATES = {

@@ -77,6 +77,7 @@ def defined(path, machine):
 
     content = yaml.load(Path(path).read_text(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))["rocprofiler-sdk"]
     assert content["counters-schema-version"] == 1
+    names = offered(machine)
     for entry in content["counters"]:
         assert set(entry) == {"name", "description", "properties", "definitions"}
         (definition,) = entry["definitions"]
@@ -89,7 +90,7 @@ def defined(path, machine):
             xcd, channel = int(match[2] or 0), int(match[3])
             assert xcd < machine["xcds"] and channel < machine["channels"]
             yield entry["name"], f"{match[1]}[{xcd * machine['channels'] + channel}]"
-        assert match[1] in offered(machine), f"no counter {match[1]}"
+        assert match[1] in names, f"no counter {match[1]}"
 
 
 def list_avail(machine):
@@ -173,7 +174,7 @@ def rocprof(machine, words):
         options[words[0]], words = words[1], words[2:]
     assert options["-o"].endswith(".csv") and options["--timestamp"] == "on"
     asked = pmc_line(options["-i"]) if "-i" in options else []
-    assert all(name == HIRES or name.partition("[")[0] in offered(machine) for name in asked), "unknown metric"
+    assert {name.partition("[")[0] for name in asked if name != HIRES} <= offered(machine), "unknown metric"
     if not fits(asked):
         sys.exit("Input metrics out of HW limit. Proposed metrics group set:")
     started(machine, " ".join(f'"{word}"' for word in words), bool(asked), shell=True)  # as its `eval` does

@@ -150,7 +150,8 @@ def test_a_home_that_cannot_be_written_is_a_warning(cli, rates, home):
     assert "not stored" in document["warnings"][0]
 
 
-def test_a_cpu_is_calibrated_once():
+@pytest.mark.xdist_group("calibration")
+def test_a_cpu_is_calibrated_once(shared_home):
     pytest.importorskip("torch")
     device = roofs_for(Device("cpu"), sys.executable)
     assert {"dram", "vector_fp32", "vector_fp64"} <= set(device.roofs)

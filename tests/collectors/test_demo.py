@@ -11,6 +11,8 @@ from kernelscope.collectors.host import Host
 from kernelscope.errors import CollectionError
 from kernelscope.run_folder import write_run
 
+pytestmark = pytest.mark.xdist_group("demo")  # one worker, so that slow set-up is shared
+
 
 @pytest.fixture(scope="module")
 def measured():

@@ -8,7 +8,8 @@ from kernelscope.result import Kernel
 KNOWN = Known(size=1000, copies=3, m=2, n=5, k=10, gemms=2)
 
 
-def test_the_self_test_passes_here(cli):
+@pytest.mark.xdist_group("calibration")
+def test_the_self_test_passes_here(cli, shared_home):
     outcome = cli("doctor", "--self-test", "--backend", "pytorch", "--format", "json")
     checks = {each["subject"]: each for each in outcome.json()["checks"] if each["section"] == "self_test"}
     assert [each for each in checks.values() if not each["is_ok"]] == []

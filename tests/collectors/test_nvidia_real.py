@@ -37,6 +37,9 @@ def ncu(tmp_path_factory):
             found = tool.find_ncu()
         except tool.CountersUnavailable as fault:
             lacking(f"no real ncu (.ci/run installs one with micromamba): {fault}")
+        # Each question takes seconds, and several plans ask the same ones.
+        answer = cache(tool.Ncu.metrics_of)
+        patch.setattr(tool.Ncu, "metrics_of", lambda self, chip, names: answer(self, chip, frozenset(names)))
         yield found
 
 

@@ -62,7 +62,8 @@ def synthetic_roofs(monkeypatch):
 @pytest.fixture
 def collect(cli, tmp_path):
     def run(source, *flags, arguments=()):
-        (tmp_path / "main.py").write_text(source)
+        # Collecting garbage takes a fifth of the time that torch needs to load.
+        (tmp_path / "main.py").write_text(f"import gc; gc.disable()\n{source}")
         command = ["python", tmp_path / "main.py", *arguments]
         return cli(
             "collect", "--backend=cpu", "-o", tmp_path / "run", f"--python={sys.executable}", *flags, "--", *command

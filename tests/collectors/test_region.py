@@ -11,6 +11,8 @@ from kernelscope.collectors import traces
 
 torch = pytest.importorskip("torch")
 
+pytestmark = pytest.mark.xdist_group("torch_compiler")  # torch.profiler imports it, which takes seconds
+
 
 @pytest.fixture(autouse=True)
 def synthetic_roofs(monkeypatch):

@@ -14,6 +14,8 @@ torch = pytest.importorskip("torch")
 from kernelscope.collectors.worker import runner  # noqa: E402
 from kernelscope.collectors.worker.buffers import Buffers  # noqa: E402
 
+pytestmark = pytest.mark.xdist_group("torch_compiler")  # torch.profiler imports it, which takes seconds
+
 SMALL = [
     operators.matmul(3, 5, 7),
     operators.matmul(3, 5, 7, "float64"),

@@ -9,7 +9,9 @@ import numpy as np
 import pytest
 
 from kernelscope.readers import find_captures, read_runs
-from tests.support import items_with
+from tests.support import items_with, read_once, sharing_reads
+
+pytestmark = sharing_reads("amd_corpus")
 
 
 def rows_of(path):
@@ -30,7 +32,7 @@ def assert_same_launches(ours, theirs):
 
 @pytest.mark.parametrize("item", items_with("amd/*/pmc_perf.csv"))
 def test_a_workload_matches_its_rows(corpus, item):
-    (run,) = read_runs(corpus(item))
+    (run,) = read_once(corpus(item))
     launches, rows = run.launches, rows_of(corpus(item) / "pmc_perf.csv")
     assert (run.source, run.device.vendor, run.device.arch[:3]) == ("rocprofiler-compute", "amd", "gfx")
     assert "node0" not in repr((run.device, run.provenance, run.tables))
@@ -53,7 +55,7 @@ def test_a_workload_matches_its_rows(corpus, item):
 
 @pytest.mark.parametrize("item", items_with("amd/*/SQ_INST_LEVEL_LDS.csv"))
 def test_an_accumulator_comes_from_its_own_file(corpus, item):
-    columns = read_runs(corpus(item))[0].launches.columns
+    columns = read_once(corpus(item))[0].launches.columns
     rows = rows_of(corpus(item) / "SQ_INST_LEVEL_LDS.csv")
     pairs = {"SQ_INST_LEVEL_LDS_ACCUM": "SQ_ACCUM_PREV_HIRES", "SQ_INSTS_LDS.accum_pass": "SQ_INSTS_LDS"}
     for ours, theirs in pairs.items():
@@ -64,7 +66,7 @@ def test_an_accumulator_comes_from_its_own_file(corpus, item):
 
 
 def test_device_and_provenance(corpus):
-    (run,) = read_runs(corpus("amd/montecarlo-mi308x"))
+    (run,) = read_once(corpus("amd/montecarlo-mi308x"))
     figures, roofs = run.device.figures, run.device.roofs
     assert (run.device.name, run.device.pci_id) == ("MI308X", 29858)
     assert (figures["compute_units"], figures["memory_channels"], figures["l2_size"]) == (80, 128, 4 << 20)
@@ -75,8 +77,8 @@ def test_device_and_provenance(corpus):
 
 
 def test_a_blank_or_zero_figure_is_left_out_and_a_wrong_one_is_kept(corpus):
-    assert not {"clock_mhz", "memory_clock_mhz"} & set(read_runs(corpus("amd/vcopy-mi350"))[0].device.figures)
-    assert read_runs(corpus("amd/gemm-fp8-mi325x"))[0].device.figures["xcds"] == 1
+    assert not {"clock_mhz", "memory_clock_mhz"} & set(read_once(corpus("amd/vcopy-mi350"))[0].device.figures)
+    assert read_once(corpus("amd/gemm-fp8-mi325x"))[0].device.figures["xcds"] == 1
 
 
 def test_every_file_of_the_folder_is_accounted_for(corpus):
@@ -89,7 +91,7 @@ def test_every_file_of_the_folder_is_accounted_for(corpus):
 def test_renamed_and_gzipped_files_give_the_same_run(corpus, tmp_path, item):
     for number, path in enumerate(sorted(corpus(item).glob("*.csv"))):
         (tmp_path / f"file{number}.dat").write_bytes(gzip.compress(path.read_bytes(), 1))
-    (run,), (original,) = read_runs(tmp_path), read_runs(corpus(item))
+    (run,), (original,) = read_runs(tmp_path), read_once(corpus(item))
     assert_same_launches(run.launches, original.launches)
     assert run.device == original.device
 

@@ -9,6 +9,7 @@ from numpy.testing import assert_array_equal
 
 from kernelscope.errors import InputError
 from kernelscope.readers import read_runs
+from tests.support import read
 
 V1 = "Index,KernelName,gpu-id,pid,grd,wgr"
 TIMES = f"{V1},BeginNs,EndNs\n0,a.kd,2,7,64,64,100,110\n1,b.kd,2,7,64,64,200,220\n2,a.kd,2,7,64,64,300,330\n"
@@ -41,11 +42,6 @@ def write(tmp_path):
         return tmp_path
 
     return write
-
-
-def read(path):
-    (run,) = read_runs(path)
-    return run
 
 
 @pytest.mark.parametrize("given", ["", "t.csv", "x.csv", "t.stats.csv"])

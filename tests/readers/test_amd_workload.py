@@ -12,6 +12,7 @@ from kernelscope.readers import read_runs
 from kernelscope.readers.amd.columns import dispatch_header
 from kernelscope.readers.amd.dispatches import read_dispatches
 from kernelscope.readers.text import InputFile
+from tests.support import read
 
 HEAD = "Dispatch_ID,Kernel_Name,GPU_ID,Grid_Size,Workgroup_Size,Start_Timestamp,End_Timestamp"
 PERF = f"{HEAD},SQ_WAVES\n3,a.kd,2,128,64,1000,1010,2\n4,b.kd,2,64,64,2000,2020,1\n7,a.kd,2,128,64,3000,3030,2\n"
@@ -29,11 +30,6 @@ def workload(tmp_path):
         return folder
 
     return write
-
-
-def read(path):
-    (run,) = read_runs(path)
-    return run
 
 
 @pytest.mark.parametrize("given", ["", "w/MI200", "w/MI200/pmc_perf.csv", "w/MI200/sysinfo.csv"])

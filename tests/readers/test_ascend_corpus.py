@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from kernelscope.readers import read_runs
+from ..support import expected, items_with, read_once, sharing_reads
 
-from ..support import expected, items_with
+pytestmark = sharing_reads("ascend_corpus")
 
 ITEMS = items_with("ascend/*/expected.csv") + items_with("ascend/no-licence/*/expected.csv")
 MATMULS = items_with("ascend/*/expected_matmul.csv") + items_with("ascend/no-licence/*/expected_matmul.csv")
@@ -20,7 +20,7 @@ def by_file(rows):
 def test_counts_times_and_pipes(corpus, analyze, item):
     for name, rows in by_file(expected(item)).items():
         path = corpus(item) / name
-        (run,) = read_runs(path)
+        (run,) = read_once(path)
         launches, columns = run.launches, run.launches.columns
         extra = np.sum(launches.kind.where("communication".__eq__)) if name.endswith(".db") else 0
         assert analyze(path)["runs"][0]["totals"]["launches"] == len(launches)
@@ -40,7 +40,7 @@ def test_counts_times_and_pipes(corpus, analyze, item):
 @pytest.mark.parametrize("item", MATMULS)
 def test_matmul_work(corpus, item):
     for name, rows in by_file(expected(item, "expected_matmul.csv")).items():
-        launches = read_runs(corpus(item) / name)[0].launches
+        launches = read_once(corpus(item) / name)[0].launches
         chosen = launches.op.where({row["op"] for row in rows}.__contains__)
         found = zip(launches.columns["work_flops"][chosen], launches.columns["work_bytes"][chosen], strict=True)
         calls = [row for row in rows for _ in range(int(row["count"]))]
@@ -63,11 +63,11 @@ def test_matmul_work(corpus, item):
     ],
 )
 def test_each_run_counts_once_and_finds_its_chip(corpus, item, runs, chip):
-    found = read_runs(corpus(f"ascend/{item}"))
+    found = read_once(corpus(f"ascend/{item}"))
     assert [run.device.name for run in found] == [chip] * runs
     assert not [warning for run in found for warning in run.warnings if "Left out" in warning or "cut off" in warning]
 
 
 def test_msprof_op_sums_data_over_cores(corpus):
-    columns = read_runs(corpus("ascend/no-licence/op_vecadd_910b2"))[0].launches.columns
+    columns = read_once(corpus("ascend/no-licence/op_vecadd_910b2"))[0].launches.columns
     assert (columns["aiv_GM_to_UB_datas"][0], columns["aiv_UB_to_GM_datas"][0]) == (256 * 1024, 128 * 1024)

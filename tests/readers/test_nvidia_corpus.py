@@ -11,7 +11,9 @@ import pytest
 
 from kernelscope.errors import InputError
 from kernelscope.readers import read_runs
-from tests.support import corpus_items, expected, in_corpus, lacking
+from tests.support import corpus_items, expected, in_corpus, lacking, read_once, sharing_reads
+
+pytestmark = sharing_reads("nvidia_corpus")
 
 REPORTS = corpus_items("nvidia/rep/*")
 UNMAPPED = ("Maximum Sampling Interval", "MC Channel Active Cycles", "MC Channel Elapsed Cycles")
@@ -27,7 +29,7 @@ def package():
 
 @pytest.mark.parametrize("item", corpus_items("nvidia/csv/*", "nvidia/nsys/*"))
 def test_counts_and_times(corpus, analyze, item):
-    (run,) = read_runs(corpus(item))
+    (run,) = read_once(corpus(item))
     launches = run.launches.take(~run.launches.kind.where("copy".__eq__))
     rows = expected(item)
     assert set(launches.kernel.present()) == {row["kernel_name"] for row in rows}
@@ -42,8 +44,8 @@ def test_counts_and_times(corpus, analyze, item):
 
 @pytest.mark.parametrize("item", REPORTS)
 def test_a_report_agrees_with_both_its_pages(corpus, package, item):
-    (report,) = read_runs(corpus(item))  # with raw.csv beside it
-    (raw,) = read_runs(corpus(item) / "raw.csv")
+    (report,) = read_once(corpus(item))  # with raw.csv beside it
+    (raw,) = read_once(corpus(item) / "raw.csv")
     (details,) = read_runs(in_corpus(item) / "expected.csv")
     assert report.path.name == "report.ncu-rep"
     assert report.device == raw.device
@@ -70,9 +72,9 @@ def advice(run):
 
 
 def test_a_report_has_full_names_hot_code_and_opcodes(corpus, package):
-    (gemms,) = read_runs(corpus("nvidia/rep/a100_cutlass_full"))
+    (gemms,) = read_once(corpus("nvidia/rep/a100_cutlass_full"))
     assert len(gemms.launches.kernel.present()) == 2
-    (run,) = read_runs(corpus("nvidia/rep/h100_silu_full"))
+    (run,) = read_once(corpus("nvidia/rep/h100_silu_full"))
     rows, columns = run.tables["source"].rows, run.launches.columns
     assert (len(rows), rows[0][5]) == (20, "long_scoreboard")
     assert rows[0][4] == pytest.approx(100 * rows[0][3] / 17181, abs=0.01)

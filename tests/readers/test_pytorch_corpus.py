@@ -5,9 +5,9 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from kernelscope.readers.discover import read_runs
+from ..support import expected, items_with, read_once, sharing_reads
 
-from ..support import expected, items_with
+pytestmark = sharing_reads("pytorch_corpus")
 
 TIMED = items_with("torch/*/expected_ops.csv")
 TRACES = [(item, 0, "") for item in TIMED] + [("torch/two_ranks", rank, f"_rank{rank}") for rank in (0, 1)]
@@ -22,7 +22,7 @@ def totals(names, durations):
 
 @pytest.mark.parametrize(("item", "index", "suffix"), TRACES)
 def test_kernels_and_their_operators(corpus, item, index, suffix):
-    launches = read_runs(corpus(item))[index].launches
+    launches = read_once(corpus(item))[index].launches
     kernels = launches.take(~launches.kernel.where(lambda name: name.startswith(("Memcpy", "Memset"))))
     assert totals(kernels.kernel.tolist(), kernels.duration_ns) == {
         row["kernel_name"]: (int(row["count"]), int(row["total_duration_ns"]))
@@ -46,7 +46,7 @@ def test_the_command_line_gives_the_same_totals(corpus, analyze):
 
 def test_one_model_lines_up_across_vendors(corpus):
     def products(item):
-        launches = read_runs(corpus(item))[0].launches
+        launches = read_once(corpus(item))[0].launches
         found = launches.take(launches.work.where(lambda pipe: pipe == "matrix_bf16"))
         return Counter(zip(found.op.tolist(), found.shape.tolist(), found.columns["work_flops"], strict=True))
 
@@ -56,21 +56,21 @@ def test_one_model_lines_up_across_vendors(corpus):
 
 
 def test_the_unlinked_share_is_stated(corpus):
-    assert "436 of 1,465" in read_runs(corpus("torch/h100_qwen"))[0].warnings[0]
-    assert "421 replayed from a graph" in read_runs(corpus("torch/rocm_vllm_graph"))[0].warnings[0]
+    assert "436 of 1,465" in read_once(corpus("torch/h100_qwen"))[0].warnings[0]
+    assert "421 replayed from a graph" in read_once(corpus("torch/rocm_vllm_graph"))[0].warnings[0]
 
 
 def test_counter_mode_has_counters_and_no_times(corpus):
-    launches = read_runs(corpus("torch/a100_cupti_counters"))[0].launches
+    launches = read_once(corpus("torch/a100_cupti_counters"))[0].launches
     assert len(launches) == 77
     assert np.isnan(launches.duration_ns).all()
     assert launches.columns["smsp__sass_thread_inst_executed_op_ffma_pred_on.sum"][0] == 38731776
 
 
 def test_ranks_stay_apart(corpus):
-    assert [run.provenance.rank for run in read_runs(corpus("torch/two_ranks"))] == [0, 1]
+    assert [run.provenance.rank for run in read_once(corpus("torch/two_ranks"))] == [0, 1]
 
 
 def test_a_trace_without_a_gpu(corpus):
-    (run,) = read_runs(corpus("torch/cpu_only"))
+    (run,) = read_once(corpus("torch/cpu_only"))
     assert (run.device.vendor, run.launches.kernel.tolist()) == ("cpu", ["aten::empty"] * 4)

@@ -21,6 +21,8 @@ from kernelscope.collectors.worker import clocks
 from kernelscope.errors import ConfigError
 from kernelscope.model import Device
 
+pytestmark = pytest.mark.xdist_group("runner")  # one worker, so that slow set-up is shared
+
 FEW = Sampling(warm_up_s=0, sample_s=0, min_samples=2, max_samples=2)
 SMALL = {
     "matmul": {"m": 8, "batch": 2},
