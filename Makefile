@@ -7,13 +7,17 @@ TYPES := build/types
 # Packages are installed without bytecode, which is quicker, so it must be written on first use.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint types format lock
+.PHONY: demo test pytest lint types format lock
 
 demo: $(READY)
 	$(BIN)/kernelscope demo $(ARGS)
 
+# mypy takes the time in which tests wait for their processes.
+test: lint
+	$(MAKE) --no-print-directory --jobs 2 types pytest
+
 # Idle threads of torch must not spin while the other worker needs the core.
-test: lint types
+pytest: $(READY)
 	OMP_WAIT_POLICY=passive $(BIN)/pytest -n 2 --dist loadgroup $(ARGS)
 
 lint: $(READY)
