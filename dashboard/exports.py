@@ -6,6 +6,8 @@ import json
 import re
 from collections.abc import Mapping
 
+import msgspec
+
 from kernelscope.export import Sheet, document, flat_cell
 from kernelscope.output import as_text_cell
 from kernelscope.result import Result
@@ -20,6 +22,14 @@ def to_json(result: Result) -> str:
 
 def json_text(content: object) -> str:
     return json.dumps(content, indent=1, allow_nan=False) + "\n"
+
+
+def compact_json(content: object) -> bytes:
+    """For a browser. A name that is not valid Unicode is escaped."""
+    try:
+        return msgspec.json.encode(content)
+    except UnicodeError:
+        return json.dumps(content, default=msgspec.to_builtins).encode()
 
 
 def xml_text(text: str) -> str:
@@ -48,7 +58,7 @@ def to_xlsx(sheets: Mapping[str, Sheet]) -> bytes:
 
     workbook = Workbook(write_only=True)
     for name, sheet in sheets.items():
-        page = workbook.create_sheet(re.sub(r"[][*?:/\\]", " ", name)[:31])
+        page = workbook.create_sheet(re.sub(r"[][*?:/\\]", " ", xml_text(name))[:31].strip("'") or "table")
         page.freeze_panes = "A2"
         for row in [list(sheet.columns), *sheet.rows]:
             cells = list(row)

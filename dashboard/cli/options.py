@@ -182,5 +182,8 @@ def add_server(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument("--no-token", action="store_true", help="let in anyone who can reach the port")
     group.add_argument(
+        "--allow-host", action="append", default=[], metavar="NAME", help="a Host header that a reverse proxy passes on"
+    )
+    group.add_argument(
         "--url-prefix", default="/", metavar="PATH", help="the path that a reverse proxy serves it under"
     )

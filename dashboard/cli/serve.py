@@ -43,12 +43,12 @@ def execute(args: argparse.Namespace) -> int:
         token = None if args.no_token else os.environ.get("KERNELSCOPE_TOKEN") or secrets.token_urlsafe(24)
         is_local = access.is_loopback(listener.getsockname()[0])
         app = create_app(Site(library, inputs.notation_of(args), inputs.floors_of(args), history), prefix)
-        access.guard(app, token=token, prefix=prefix, loopback_only=is_local)
+        access.guard(app, token=token, prefix=prefix, loopback_only=is_local, hosts=args.allow_host)
         if token is None and not is_local:
             console.warn([f"with --no-token, anyone who can reach {args.host} can read these runs."])
         console.say("Serving the dashboard; Ctrl-C stops it. Open:")
         print(f"{listening.address(listener)}{prefix}?{query.encoded(token=token or '')}".rstrip("?"), flush=True)
-        listening.serve_forever(app, listener)
+        listening.serve_forever(app, listener, prefix)
     return 0
 
 
@@ -64,6 +64,7 @@ def _first_query(args: argparse.Namespace, library: Library) -> Query:
         page="kernel" if args.blocks and len(names) == 1 else "",
         run=names[1] if is_pair else "",
         base=names[0] if is_pair else "",
+        top=str(getattr(args, "top", None) or ""),
         by=selection.group_by or "",
         per=args.normalization.removeprefix("per_kernel"),
         roofs=args.roofs.removeprefix("measured"),
@@ -73,13 +74,14 @@ def _first_query(args: argparse.Namespace, library: Library) -> Query:
 
 
 def _check(library: Library, query: Query) -> None:
-    """A path that is one run must open and pass the filters. In a folder of runs, the Runs page shows the faults."""
+    """A path that is one run must open and pass the filters. Pages show the faults of other runs, and of large ones."""
     from kernelscope.analysis.view import check_blocks
 
+    from ..web.library import LARGE_BYTES
     from ..web.query import parts
 
     entries = library.entries()
     for root in library.roots:
         names = [name for name, entry in entries.items() if entry.root == root]
-        if len(names) == 1:
-            check_blocks([library.open(names[0]).shown(query.selection, query).view], parts(query.open))
+        if len(names) == 1 and entries[names[0]].size < LARGE_BYTES:
+            check_blocks([library.open(names[0]).shown(query).view], parts(query.open))

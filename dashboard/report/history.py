@@ -1,24 +1,28 @@
 """The report's History section, for the cases of one run."""
 
+from typing import TYPE_CHECKING
+
 from kernelscope.analysis.floors import Floors
 from kernelscope.analysis.view import View
 from kernelscope.history.baselines import shown_branch
 from kernelscope.history.entries import Stated, lane_of, series_by_rank
 from kernelscope.history.records import Lane
-from kernelscope.history.store import Store
 from kernelscope.history.trends import trends
 from kernelscope.units import Notation
 
 from ..display import blocks, history_blocks
 from .section import Section
 
+if TYPE_CHECKING:
+    from kernelscope.history.store import Store
+
 MOST_CASES = 300
 MOST_CHARTS = 20
 
 
-def history_section(store: Store, view: View, floors: Floors, notation: Notation) -> Section | None:
+def history_section(store: "Store | None", view: View, floors: Floors, notation: Notation) -> Section | None:
     """None where none of the run's cases is stored for its kind of device."""
-    if not (branches := store.branches()):
+    if store is None or not (branches := store.branches()):
         return None
     branch, own = shown_branch(None, branches, store.name), lane_of(view, Stated())
     for lane in (lane for lane in store.lanes(branch) if _hardware(lane) == _hardware(own)):

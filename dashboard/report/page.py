@@ -20,6 +20,7 @@ from ..display.comparison_blocks import comparison_blocks
 from ..display.panels import has_data
 from ..display.summary import noun
 from ..figures.roofline import plotted_levels
+from .history import history_section
 from .pool import Pool, embedded
 from .section import Section
 
@@ -51,7 +52,7 @@ def render_report(
     writer = _Writer(blocks, normalization, notation, len(views))
     runs = [writer.overview(run, compared.get(run.name)) | {"first": run.name == first} for run in result.runs]
     for view, run in zip(views, runs, strict=True):
-        sections = [_history(history, view, floors or Floors(), notation) if run["first"] else None]
+        sections = [history_section(history, view, floors or Floors(), notation) if run["first"] else None]
         run["sections"] = {section.name: writer.section(section) for section in sections if section}
     for at, (view, run) in enumerate(zip(views, runs, strict=True)):
         run |= writer.kernels(view, (DATA_BYTES - writer.pool.size) // (len(views) - at))
@@ -64,14 +65,6 @@ def render_report(
         script=assets.script("report"),
     )
     return page
-
-
-def _history(store: "Store | None", view: View, floors: Floors, notation: Notation) -> Section | None:
-    if store is None:
-        return None
-    from .history import history_section  # SQLAlchemy is slow to import
-
-    return history_section(store, view, floors, notation)
 
 
 class _Writer:

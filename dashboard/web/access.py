@@ -3,12 +3,13 @@
 import hashlib
 import hmac
 import ipaddress
+from collections.abc import Sequence
 from urllib.parse import urlencode, urlsplit
 
 from flask import Flask, Response, request
 
 _NO_TOKEN = "This dashboard needs its token. Open the address that `kernelscope serve` printed, with ?token=... in it."
-_FOREIGN_HOST = "This dashboard answers only to localhost. Have a reverse proxy send the Host that it connects to."
+_FOREIGN_HOST = "This dashboard answers only to localhost. Behind a reverse proxy, name its host with --allow-host."
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self' 'unsafe-inline' data: blob:; frame-ancestors 'self'",
     "Referrer-Policy": "no-referrer",
@@ -23,9 +24,13 @@ def is_loopback(host: str) -> bool:
         return host.lower() == "localhost"
 
 
-def guard(server: Flask, *, token: str | None, prefix: str, loopback_only: bool) -> None:
+def guard(server: Flask, *, token: str | None, prefix: str, loopback_only: bool, hosts: Sequence[str] = ()) -> None:
+    """`hosts` are names beside loopback's that it answers to."""
+    allowed = set(filter(None, map(_host_name, hosts)))
+
     def check() -> Response | None:
-        if loopback_only and not is_loopback(_host_name(request.headers.get("Host", ""))):
+        host = _host_name(request.headers.get("Host", ""))
+        if loopback_only and not is_loopback(host) and host not in allowed:
             return Response(_FOREIGN_HOST, 403, mimetype="text/plain")
         if token is not None:
             if _same(request.args.get("token", ""), token):
@@ -37,6 +42,7 @@ def guard(server: Flask, *, token: str | None, prefix: str, loopback_only: bool)
 
     def add_headers(response: Response) -> Response:
         response.headers.update(_HEADERS)
+        response.headers["Cache-Control"] = f"private, {response.headers.get('Cache-Control', 'no-store')}"
         return response
 
     server.before_request_funcs.setdefault(None, []).insert(0, check)  # before Dash's own

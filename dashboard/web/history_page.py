@@ -1,12 +1,15 @@
 """The History page. The database is only read."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from kernelscope.analysis.floors import Floors
 from kernelscope.errors import HistoryError, SelectionError
 from kernelscope.export import Sheet
 from kernelscope.history.baselines import shown_branch
 from kernelscope.history.records import Lane
 from kernelscope.history.sheets import points_sheet
-from kernelscope.history.store import Store
 from kernelscope.history.trends import Trend, trends
 from kernelscope.units import Notation
 
@@ -15,6 +18,9 @@ from ..display.blocks import Block
 from .cache import Recent
 from .pages import Content
 from .query import Query
+
+if TYPE_CHECKING:
+    from kernelscope.history.store import Store
 
 _MOST_LISTED = 500
 _MOST_FOLLOWED = 2000  # cases of one branch and device, after the filter

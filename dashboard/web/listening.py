@@ -4,6 +4,7 @@ import errno
 import logging
 import re
 import socket
+from typing import Any
 
 from flask import Flask
 from waitress.server import create_server
@@ -11,6 +12,7 @@ from waitress.server import create_server
 from kernelscope.errors import InputError, OutputError
 
 USUAL_PORT = 8050
+MOST_BODY_BYTES = 10_000_000  # a table on its way to a workbook
 
 
 def checked_prefix(text: str) -> str:
@@ -45,7 +47,16 @@ def address(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-def serve_forever(app: Flask, listener: socket.socket) -> None:
+def serve_forever(app: Flask, listener: socket.socket, prefix: str) -> None:
     """Returns on Ctrl-C."""
+
+    def under_prefix(environ: dict[str, Any], respond: Any) -> Any:
+        """Some proxies pass the prefix on, and some take it off."""
+        path = environ["PATH_INFO"]
+        if not path.startswith(prefix):
+            environ["PATH_INFO"] = prefix if path == prefix[:-1] else prefix + path.lstrip("/")
+        return app(environ, respond)
+
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a queue is normal while panels open together
-    create_server(app, sockets=[listener], threads=8, ident="kernelscope").run()
+    limits = {"threads": 8, "connection_limit": 500, "max_request_body_size": MOST_BODY_BYTES}
+    create_server(under_prefix, sockets=[listener], ident="kernelscope", **limits).run()  # type: ignore[arg-type]

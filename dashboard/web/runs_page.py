@@ -12,13 +12,16 @@ from ..display.blocks import Block, Link
 from ..display.grid import Cell, Grid, Heading
 from ..display.summary import bound_shares, device_text, figure
 from .cache import Recent
-from .library import Entry, Library
+from .library import Library
+from .listing import Entry
 from .query import FILTER_KEYS
 
 _READING_SECONDS = 1.0  # for one answer; the page asks again for the rest
-_LARGEST_READ_UNASKED = 100_000_000
+_LARGEST_READ_UNASKED = 20_000_000
 _FACTS = ("Device", "Source", "Date", "Kernels", "Kernel time", "Mostly")
-_FRESH_START: Link = dict.fromkeys((*FILTER_KEYS.values(), "sel", "bsel", "by", "show"))
+_FRESH_START: Link = dict.fromkeys(
+    (*FILTER_KEYS.values(), "sel", "bsel", "by", "show", "span", "sweep", "x", "y", "lines", "fix")
+)
 
 
 class RunsPage:
@@ -52,7 +55,8 @@ class RunsPage:
             blocks.card(counted(len(rows), "run"), listing, aside="new runs appear here by themselves", name="runs"),
             blocks.card(f"{len(faults):,} cannot be opened", broken, name="broken"),
         )
-        return blocks.present(*cards), is_partial
+        nothing = blocks.notice("No run is being served", "Name runs or folders of them: kernelscope serve PATH")
+        return blocks.present(*cards) or [nothing], is_partial
 
     def _facts_of(self, entry: Entry) -> list[Cell] | str:
         return self._facts.get(entry.version, lambda: self._read(entry))
@@ -60,7 +64,7 @@ class RunsPage:
     def _read(self, entry: Entry) -> list[Cell] | str:
         opened = self._library.already_open(entry)
         try:
-            run = View(Subject(opened.run if opened else entry.capture.open(), self._library.settings)).result()
+            run = View(Subject(opened.run if opened else self._library.read(entry), self._library.settings)).result()
         except KernelscopeError as fault:
             return str(fault)
         bound = next((bound for bound, _ in bound_shares(run) if bound != "unknown"), None)

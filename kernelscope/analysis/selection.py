@@ -1,5 +1,6 @@
 """The filters that every command shares."""
 
+import math
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -13,6 +14,8 @@ from ..names import readable
 from ..result import GroupBy, Kernel
 
 _RANGE = re.compile(r"(\d{1,18})(?:-(\d{1,18}))?", re.ASCII)
+_MOST_SECONDS_A_NAME = 1.0
+_MOST_REPEATS = 100_000
 
 
 @dataclass(frozen=True)
@@ -85,10 +88,25 @@ def name_test(pattern: str) -> Callable[[str], object]:
     if not pattern.startswith("re:"):
         is_glob = any(mark in pattern for mark in "*?[")
         return lambda name: pattern in name or (is_glob and fnmatchcase(name, pattern))
+    return _search(pattern)
+
+
+def _search(pattern: str) -> Callable[[str], object]:
+    import regex  # unlike re, it can give up, and lets other threads run
+
+    def search(name: str) -> object:
+        try:
+            return compiled.search(name, concurrent=True, timeout=_MOST_SECONDS_A_NAME)
+        except TimeoutError:
+            raise SelectionError(f"'{pattern}' takes too long to match. Repeat less, or use a glob.") from None
+
     try:
-        return re.compile(pattern[3:]).search
-    except (re.error, OverflowError, RecursionError) as error:
+        if math.prod(int(count) or 1 for count in re.findall(r"\{(\d{1,9})", pattern)) > _MOST_REPEATS:
+            raise OverflowError("it repeats too often")  # the library unrolls counted repeats
+        compiled = regex.compile(pattern[3:])
+    except (regex.error, OverflowError, RecursionError, ValueError) as error:
         raise SelectionError(f"'{pattern}' is not a regular expression ({error}). Mend it, or drop 're:'.") from error
+    return search
 
 
 def _ranks(kernels: Sequence[Kernel], pattern: str) -> set[int]:

@@ -1,10 +1,13 @@
 """Judges each case of a run against its own history."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timezone
 from functools import partial
+from typing import TYPE_CHECKING
 
 from ..analysis.decision import HISTORY_WINDOW, Decision, by_history
 from ..analysis.floors import Floors
@@ -16,7 +19,9 @@ from ..result import Kernel, Pair, PairSummary
 from .baselines import baseline_times
 from .entries import Stated, entry_of, series_by_rank
 from .records import Acceptance, Entry, Measurement, Point, Series
-from .store import Store
+
+if TYPE_CHECKING:
+    from .store import Store
 
 
 @dataclass

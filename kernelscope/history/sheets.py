@@ -1,14 +1,18 @@
 """The history as tidy tables, for CSV, JSON and spreadsheets."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
 from ..export import Sheet
 from .records import Lane, Measurement, Series, StoredRun
-from .store import Store
 from .trends import Trend
+
+if TYPE_CHECKING:
+    from .store import Store
 
 _ORIGIN = ("time", "branch", "commit", "node", "environment", "tools", "source")
 _RUN = ("run", "run_name", *_ORIGIN, *Lane.__struct_fields__)

@@ -1,7 +1,10 @@
 """Each case's times along a branch, with the points at which they changed."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
@@ -12,7 +15,9 @@ from ..result import Verdict
 from .baselines import baseline_times
 from .gate import against_history
 from .records import Acceptance, Lane, Point, Series, StoredRun
-from .store import Store
+
+if TYPE_CHECKING:
+    from .store import Store
 
 USUAL_RUNS = 200
 

@@ -102,6 +102,8 @@ def _table(folder: Path, name: str, required: Sequence[str], rows: int | None) -
     for other in () if header else file.siblings:
         header = header or find_header(other, *required)
     if header is None:
+        if file.path.exists():
+            file.tail(1)  # raises where it may not be read
         raise file.fault("is missing, empty or has lost its header. Restore it, or repeat the run.")
     fixed = set(map(column_key, (*FIXED_COLUMNS, *CASE_COLUMNS)))
     table = read_table(header, numeric=lambda column: column_key(column) not in fixed)

@@ -8,6 +8,7 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from ..errors import InputError
+from .reach import check_reach
 from .text import InputFile
 
 _MAGIC = b"SQLite format 3\0"
@@ -46,11 +47,12 @@ def open_database(file: InputFile) -> Iterator[sqlite3.Connection]:
         path, options = file.path.resolve(), "mode=ro&immutable=1"
         try:
             journals = [suffix for suffix in _JOURNALS if _has_content(Path(f"{path}{suffix}"))]
-            if journals or not file.is_plain:
+            if not file.is_plain or journals:
                 # Reading a journal writes to the database or beside it, so that is done on a copy.
                 copy = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "capture.db"
                 copy.write_bytes(file.content())
                 for suffix in journals:
+                    check_reach(Path(f"{path}{suffix}"))
                     shutil.copyfile(f"{path}{suffix}", f"{copy}{suffix}")
                 path, options = copy, "mode=rw"
             if not journals:

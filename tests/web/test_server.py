@@ -1,13 +1,24 @@
 """Access rules, the listing and start-up, on synthetic runs."""
 
+import gc
+import io
+import re
 import socket
+import threading
+import weakref
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from http.client import HTTPConnection
+from urllib.parse import urlsplit
 
+import openpyxl
 import pytest
 
+from kernelscope import progress
+from kernelscope.analysis import selection
 from kernelscope.analysis.floors import Floors
 from kernelscope.dashboard.cli.main import main
-from kernelscope.dashboard.web import listening
+from kernelscope.dashboard.web import library, listening
 from kernelscope.dashboard.web.access import guard
 from kernelscope.dashboard.web.app import create_app
 from kernelscope.dashboard.web.cache import Recent
@@ -15,12 +26,14 @@ from kernelscope.dashboard.web.library import Library
 from kernelscope.dashboard.web.pages.overview import MOST_GRID_ROWS
 from kernelscope.dashboard.web.query import Query
 from kernelscope.dashboard.web.site import Site
+from kernelscope.errors import InputError
 from kernelscope.metrics.subject import Settings
 from kernelscope.units import Notation
 
 from . import synthetic
 
 ROUTES = ["/", "/_dash-layout", "/_dash-dependencies", "/own/kernelscope.js", "/panel?panel=roofline", "/export/csv"]
+ROUTES += ["/explain?metric=dram_rate", "/export/json"]
 
 
 @pytest.fixture
@@ -47,7 +60,9 @@ def listed(site):
 def test_the_token_guards_every_route(site):
     client = client_of(site)
     assert {client.get(route).status_code for route in (*ROUTES, "/?token=wrong", "/?token=é")} == {403}
-    assert client.post("/_dash-update-component", json={}).status_code == 403
+    for rule in client.application.url_map.iter_rules():
+        path = re.sub(r"<[^>]*>", "csv", rule.rule)
+        assert {client.open(path, method=method).status_code for method in rule.methods} == {403}, rule
     exchange = client.get("/?token=secret&k=dense")
     assert exchange.location == "/?k=dense"
     assert "HttpOnly" in exchange.headers["Set-Cookie"]
@@ -135,3 +150,92 @@ def test_bad_input_fails_at_the_start(tmp_path, monkeypatch, capsys, arguments, 
     monkeypatch.chdir(tmp_path)
     assert main(["serve", *arguments, "--port", "0"]) == 2
     assert cause in capsys.readouterr().err
+
+
+def test_a_link_that_appears_after_the_listing_is_not_followed(site, tmp_path):
+    outside, own = synthetic.write(tmp_path / "outside"), tmp_path / "served" / "first" / "launches.csv"
+    (entry,) = site.library.entries().values()
+    own.unlink()
+    own.symlink_to(outside / "launches.csv")
+    with pytest.raises(InputError, match="leads out of the served folders"):
+        site.library.read(entry)
+
+
+def test_a_large_run_loads_without_holding_up_others(site, tmp_path, monkeypatch):
+    synthetic.write(tmp_path / "served" / "large", [f"kernel_{n}" for n in range(50)])
+    monkeypatch.setattr(library, "LARGE_BYTES", site.library.entries(fresh=True)["large"].size)
+    release, reads, read = threading.Event(), [], site.library.read
+
+    def slow_read(entry):
+        reads.append(entry.capture.name)
+        if entry.capture.name == "large":
+            progress.advance(entry.size // 4)
+            release.wait()
+        return read(entry)
+
+    monkeypatch.setattr(site.library, "read", slow_read)
+    try:
+        while (card := site.progress(Query(run="large", page="kernel"))["top"][0])["pct"] is None:
+            pass
+        assert (card["type"], round(card["pct"])) == ("progress", 25)
+        assert site.progress(Query(run="first", base="large"))["refresh_ms"]
+        assert site.progress(Query(run="first")) is None
+        assert site.page(Query(run="first"))["grid"]
+    finally:
+        release.set()
+    while site.progress(Query(run="large")):
+        pass
+    assert len(site.page(Query(run="large"))["grid"]["rows"]) == 50
+    assert reads == ["large", "first"]
+
+
+def test_closed_runs_leave_memory(site, tmp_path):
+    names = [synthetic.write(tmp_path / "served" / f"run{n}").name for n in range(library.MOST_OPEN_RUNS + 4)]
+    held = []
+    for name, base in zip(names, ["first", *names], strict=False):
+        for page in ("overview", "kernel", "roofline", "compare", "sweeps"):
+            assert not site.page(Query(page=page, run=name, base=base))["top"][0].get("error")
+        held.append(weakref.ref(site.library.open(name).run.launches))
+    gc.collect()
+    assert sum(each() is not None for each in held) == library.MOST_OPEN_RUNS
+
+
+def test_browsing_changes_no_input(site, tmp_path):
+    def state():
+        return {path: (path.stat().st_mtime_ns, path.stat().st_size) for path in tmp_path.rglob("*")}
+
+    before, client = state(), client_of(site, token=None)
+    assert {client.get(route).status_code for route in (*ROUTES, "/export/html", "/export/xlsx")} == {200}
+    assert state() == before
+
+
+def test_an_endless_pattern_is_given_up(site, tmp_path, monkeypatch):
+    monkeypatch.setattr(selection, "_MOST_SECONDS_A_NAME", 0.05)
+    synthetic.write(tmp_path / "served" / "long", ["a" * 200 + "!"])
+    assert "takes too long" in site.page(Query(run="long", k="re:^(a|aa)+$"))["top"][0]["text"]
+    assert "repeats too often" in site.page(Query(run="long", k="re:(a{9999}){9999}"))["top"][0]["text"]
+
+
+def test_a_table_becomes_a_workbook_of_text_and_numbers(site):
+    client = client_of(site, token=None)
+    response = client.post("/workbook", json={"name": "a/b", "columns": ["Kernel", "ns"], "rows": [["=1+1", 2.5]]})
+    cells = openpyxl.load_workbook(io.BytesIO(response.data)).active[2]
+    assert [(cell.value, cell.data_type) for cell in cells] == [("=1+1", "s"), (2.5, "n")]
+    assert client.post("/workbook", json={"rows": 1}).status_code == 400
+
+
+def test_behind_a_proxy_that_keeps_or_strips_the_prefix(serve, tmp_path):
+    url = urlsplit(serve(synthetic.write(tmp_path / "run"), "--url-prefix", "/lab/ks", "--allow-host", "Lab.example"))
+
+    def get(path, **headers):
+        with closing(HTTPConnection("127.0.0.1", url.port)) as connection:
+            connection.request("GET", path, headers={"Host": "lab.example:443", **headers})
+            response = connection.getresponse()
+            return response, response.read()
+
+    exchange, _ = get(f"/?{url.query}")
+    assert (exchange.status, exchange.getheader("Location")) == (303, "/lab/ks/")
+    cookie = exchange.getheader("Set-Cookie").partition(";")[0]
+    for path in ("/lab/ks/", "/lab/ks", "/"):
+        assert b'"/lab/ks/own/kernelscope.js' in get(path, Cookie=cookie)[1]
+        assert get(path)[0].status == get(path, Cookie=cookie, Host="other.example")[0].status == 403

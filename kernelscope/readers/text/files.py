@@ -11,6 +11,8 @@ from functools import cached_property
 from pathlib import Path
 
 from ...errors import InputError
+from ...progress import advance
+from ..reach import check_reach
 
 HEAD_BYTES = 1 << 19
 _GZIP_MAGIC = b"\x1f\x8b"
@@ -35,6 +37,7 @@ class InputFile:
     @property
     def is_plain(self) -> bool:
         """Whether the stored bytes are the content, so that a parser may read the file itself."""
+        check_reach(self.path)
         return not self.magic.startswith((_GZIP_MAGIC, *_UTF16_MARKS))
 
     @cached_property
@@ -59,6 +62,7 @@ class InputFile:
         """The whole content; a UTF-8 byte order mark is left in place."""
         with self._reporting():
             stored = self.path.read_bytes()
+            advance(len(stored))
             return _as_utf8(gzip.decompress(stored) if stored.startswith(_GZIP_MAGIC) else stored)
 
     def blocks(self, size: int = 1 << 22) -> Iterator[bytes]:
@@ -90,6 +94,7 @@ class InputFile:
 
     @contextmanager
     def _reporting(self) -> Iterator[None]:
+        check_reach(self.path)
         try:
             yield
         except EOFError as error:

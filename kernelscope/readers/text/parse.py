@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 
+from ...progress import advance
 from . import arrow
 from .header import Header
 from .numbers import MISSING_WORDS
@@ -35,6 +36,7 @@ def parse_rows(
         table = _parse(header, body, names, numeric)
     if table is None:
         table = _parse(header, body, names, ())
+    advance(body.size if header.file.is_plain else 0)
     return dict(zip(names, _without_filler(table, names).columns, strict=True)), ends_mid_line
 
 

@@ -1,0 +1,108 @@
+"""The runs under the served paths. The browser names a run from the listing, and never gives a path."""
+
+import time
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from threading import Lock
+
+from kernelscope.errors import InputError, suggestion
+from kernelscope.model import Run
+from kernelscope.readers import find_captures
+from kernelscope.readers.capture import Capture, refusal
+from kernelscope.readers.discover import distinct_names
+from kernelscope.readers.reach import check_reach, confined_to
+
+_FRESH_SECONDS = 3
+
+
+@dataclass(frozen=True)
+class Entry:
+    capture: Capture
+    root: Path
+    size: int
+    version: Hashable  # changes when a file does
+
+
+class Listing:
+    def __init__(self, roots: Sequence[Path]) -> None:
+        """Raises where a path holds no capture."""
+        self.roots = list(dict.fromkeys(roots))
+        self._scanning = Lock()
+        # A capture's other files lie beside the one that was named, or beside where that one leads.
+        self._served = [
+            folder
+            for root in self.roots
+            for folder in ([root.resolve()] if root.is_dir() else [root.resolve().parent, root.parent.resolve()])
+        ]
+        self._entries, self._scanned = self._scan(strict=True), time.monotonic()
+
+    def entries(self, *, fresh: bool = False) -> dict[str, Entry]:
+        """While one thread looks again, the others go on with what was there."""
+        is_due = fresh or time.monotonic() - self._scanned > _FRESH_SECONDS
+        if is_due and self._scanning.acquire(blocking=fresh):
+            try:
+                self._entries, self._scanned = self._scan(strict=False), time.monotonic()
+            finally:
+                self._scanning.release()
+        return self._entries
+
+    def entry(self, name: str) -> Entry:
+        if entry := self.entries().get(name) or self.entries(fresh=True).get(name):
+            return entry
+        hint = suggestion(name, self._entries) or " Pick one on the Runs page."
+        raise InputError(f"No run named '{name}' is being served.{hint}" if name else "No run is being served.")
+
+    def read(self, entry: Entry) -> Run:
+        """Links are checked again as each file is opened, since they may have changed."""
+        with confined_to(self._served):
+            return entry.capture.open()
+
+    def _scan(self, *, strict: bool) -> dict[str, Entry]:
+        found: list[tuple[Path, Capture]] = []
+        for root in self.roots:
+            try:
+                found += [(root, _named_for_good(root, capture)) for capture in find_captures(root)]
+            except InputError as fault:
+                if strict:
+                    raise
+                cause = str(fault).removeprefix(f"{root}: ")
+                found.append((root, replace(refusal(root, (), cause), name=root.resolve().name)))
+        uses = Counter(capture.name for _, capture in found if len(self.roots) > 1)
+        names = [f"{_above(root, c)}/{c.name}" if uses[c.name] > 1 else c.name for root, c in found]
+        names = [name.encode(errors="replace").decode() for name in names]  # as a URL can carry them
+        return {
+            name: self._entry(root, replace(capture, name=name))
+            for name, (root, capture) in zip(distinct_names(names), found, strict=True)
+        }
+
+    def _entry(self, root: Path, capture: Capture) -> Entry:
+        with confined_to(self._served):
+            for file in capture.files:
+                try:
+                    check_reach(file)
+                except InputError as fault:
+                    refused = refusal(file, (), str(fault).removeprefix(f"{file}: "))
+                    return Entry(replace(refused, name=capture.name), root, 0, (capture.name, "refused"))
+        stamps = tuple(map(_stamp, capture.files))
+        return Entry(capture, root, sum(size for size, _ in stamps), (capture.name, capture.path, stamps))
+
+
+def _named_for_good(root: Path, capture: Capture) -> Capture:
+    """A lone capture takes the name of the served folder, and would lose it, and its URLs, when a second appears."""
+    if capture.path.is_dir() and root in capture.path.parents and capture.name == root.resolve().name:
+        return replace(capture, name=capture.path.relative_to(root).as_posix())
+    return capture
+
+
+def _above(root: Path, capture: Capture) -> str:
+    return (root.resolve().parent if capture.path == root else root.resolve()).name
+
+
+def _stamp(file: Path) -> tuple[int, int]:
+    try:
+        status = file.stat()
+    except OSError:
+        return 0, 0
+    return status.st_size, status.st_ctime_ns
