@@ -1,10 +1,40 @@
 """A metric's explanation in words."""
 
-from kernelscope.analysis.explain import Explanation, Input
+from kernelscope.analysis.explain import Explanation, Input, explain_in
+from kernelscope.analysis.view import View
+from kernelscope.errors import SelectionError
+from kernelscope.metrics.series import Normalization
 from kernelscope.units import UNKNOWN, Notation
 
+from . import blocks
+from .blocks import Block
 from .grid import Cell, Grid, Heading
 from .summary import vendor_text
+
+
+def explanation_blocks(
+    view: View, metric_id: str, normalization: Normalization, notation: Notation, *, with_values: bool
+) -> list[Block]:
+    """What a click on a metric shows. Without values, it holds for every kernel of the run."""
+    try:
+        explanation = explain_in(view, metric_id, normalization)
+    except SelectionError as fault:
+        return [blocks.notice("No explanation", str(fault))]
+    tables = (table for panel in view.subject.catalog.choose([explanation.id]) for table in panel.tables)
+    has_one_value = not any(table.spec.instances for table in tables)  # as against one for each channel
+    if not (with_values and has_one_value):
+        explanation.result = None
+    heading = {
+        "type": "metric",
+        "title": explanation.label,
+        "id": explanation.id,
+        "number": explanation.number,
+        "of": f"#{view.kernels[0].rank} {view.kernels[0].short_name}" if explanation.result else None,
+        "can_be_column": has_one_value,
+    }
+    facts = [("Other vendors" if a == "Elsewhere" else a, b) for a, b in explanation_facts(explanation, notation)]
+    inputs = input_grid(explanation, notation)
+    return blocks.present(heading, {"type": "facts", "facts": facts}, blocks.table(inputs) if inputs.rows else None)
 
 
 def explanation_title(explanation: Explanation) -> list[str]:

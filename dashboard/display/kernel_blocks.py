@@ -3,20 +3,25 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from kernelscope.analysis.view import ALL_PANELS, View
-from kernelscope.metrics.catalog import Panel
-from kernelscope.result import Kernel, PanelResult, RunResult
+from kernelscope.analysis.view import View
+from kernelscope.metrics.catalog import Catalog
+from kernelscope.metrics.series import Normalization
+from kernelscope.result import Kernel, RunResult
 from kernelscope.units import Notation
 
 from . import blocks
 from .blocks import Block
-from .grid import Grid
+from .durations import durations_card
 from .kernel import busiest, kernel_facts, verdict_text
-from .panels import collect_hint, no_data_note, table_grid
+from .memory_diagram import diagram_card
+from .panel_blocks import panel_list as panel_list
+from .panel_blocks import panel_names as panel_names
+from .panel_blocks import panel_section as panel_section
+from .panel_blocks import panel_tables as panel_tables
+from .panel_blocks import tables as tables
+from .panel_charts import breakdown_cards
 from .roofline_blocks import no_roofline, roofline_card, usual_roofs
 from .run_blocks import finding_list
-
-MOST_ROWS = 500
 
 
 def view_of(view: View, kernel: Kernel) -> View:
@@ -38,14 +43,26 @@ def verdict(kernel: Kernel, run: RunResult, notation: Notation, *, linked: bool 
     }
 
 
-def speed_of_light(kernel: Kernel, notation: Notation) -> Block | None:
-    limiter = kernel.limiter.unit if kernel.limiter else None
+def speed_of_light(
+    kernel: Kernel, notation: Notation, catalog: Catalog | None = None, base: Kernel | None = None
+) -> Block | None:
+    """The catalog gives the threshold and each unit's metric; `base` is the same kernel in the baseline."""
+    limiter, before = kernel.limiter.unit if kernel.limiter else None, base.busy if base else {}
     bars = [
-        {"label": unit, "pct": pct, "text": notation.text(pct, "%"), "tone": kernel.bound if unit == limiter else None}
+        {
+            "label": unit,
+            "metric": catalog.units[unit].busy if catalog else None,
+            "pct": round(pct, 1),
+            "text": notation.text(pct, "%"),
+            "tone": kernel.bound if unit == limiter else None,
+            "base": round(before[unit], 1) if unit in before else None,
+            "detail": f"was {notation.text(before[unit], '%')}" if unit in before else "",
+        }
         for unit, pct in busiest(kernel)
     ]
+    chart = {"type": "gauges", "bars": bars, "threshold": catalog.thresholds["saturated_pct"] if catalog else None}
     aside = f"how busy #{kernel.rank} keeps each unit"
-    return blocks.card("Speed of light", {"type": "bars", "bars": bars} if bars else None, aside=aside, name="busy")
+    return blocks.card("Speed of light", chart if bars else None, aside=aside, name="busy")
 
 
 def facts_card(kernel: Kernel, run: RunResult, notation: Notation, notes: Sequence[str] = ()) -> Block | None:
@@ -56,13 +73,15 @@ def facts_card(kernel: Kernel, run: RunResult, notation: Notation, notes: Sequen
     return blocks.card("Facts", listed, blocks.notes(notes), aside=f"of #{kernel.rank}")
 
 
-def evidence(run: RunResult, notation: Notation) -> list[Block]:
+def evidence(
+    run: RunResult, notation: Notation, catalog: Catalog | None = None, base: Kernel | None = None
+) -> list[Block]:
     """`run` is the result for one kernel alone."""
     (kernel,) = run.kernels
     roofline = roofline_card(run, notation, usual_roofs(run, every_level=True))
     found = finding_list([(kernel, finding) for finding in kernel.findings], notation, named=False)
     measured = facts_card(kernel, run, notation, [] if roofline else [no_roofline(run)])
-    busy = speed_of_light(kernel, notation)
+    busy = speed_of_light(kernel, notation, catalog, base)
     return blocks.present(
         verdict(kernel, run, notation),
         blocks.card("Findings", found, aside="by time at stake"),
@@ -70,55 +89,12 @@ def evidence(run: RunResult, notation: Notation) -> list[Block]:
     )
 
 
-def panel_names(view: View, wanted: Sequence[str] = ALL_PANELS) -> list[str]:
-    """The panels asked for, and the metrics that these kernels' findings point to."""
-    names = [panel.id for panel in view.subject.catalog.panels] if tuple(wanted) == ALL_PANELS else wanted
-    return [*names, *dict.fromkeys(each.metric for kernel in view.kernels for each in kernel.findings if each.metric)]
-
-
-def panel_list(panels: Sequence[Panel], opened: Sequence[str] = ()) -> Block:
-    """Headings and words to search; the page asks for a panel's tables when it is opened."""
-    peaks = (panel.id for panel in panels if any(table.spec.chart == "peak" for table in panel.tables))
-    opened = opened or [next(peaks, "")]
-    items = [
-        {
-            "id": panel.id,
-            "number": panel.number,
-            "title": panel.title,
-            "about": panel.about,
-            "open": panel.id in opened,
-            "words": "\n".join(_words(panel)).lower(),
-        }
-        for panel in panels
-    ]
-    return {"type": "panels", "items": items}
-
-
-def panel_section(panels: Sequence[Panel], shown: Sequence[Panel], opened: Sequence[str] = ()) -> list[Block]:
-    """The panels that have data, and one line for those whose counters were not collected."""
-    ids = {panel.id for panel in shown}
-    absent = (panel for panel in panels if panel.id not in ids)
-    empty = [panel for panel in absent if any(table.metrics and not table.spec.source for table in panel.tables)]
-    return blocks.present(panel_list(shown, opened), blocks.notes([no_data_note(empty)] if empty else []))
-
-
-def _words(panel: Panel) -> Iterable[str]:
-    for table in panel.tables:
-        yield table.spec.title
-        yield from (word for metric in table.metrics for word in (metric.label, metric.id))
-
-
-def panel_tables(panel: PanelResult, notation: Notation) -> list[Block]:
-    hint = blocks.notes(filter(None, [collect_hint(panel)]))
-    return blocks.present(*tables(table_grid(table, notation) for table in panel.tables), hint)
-
-
-def tables(grids: Iterable[Grid]) -> list[Block]:
-    drawn = []
-    for grid in grids:
-        if len(grid.rows) > MOST_ROWS:
-            note = f"The first {MOST_ROWS} of {len(grid.rows):,} rows."
-            drawn.append(blocks.table(Grid(grid.title, grid.headings, grid.rows[:MOST_ROWS], [note, *grid.notes])))
-        else:
-            drawn.append(blocks.table(grid))
-    return drawn
+def kernel_sections(
+    view: View, notation: Notation, normalization: Normalization, base: Kernel | None = None
+) -> list[Block]:
+    """Everything above the panels, the verdict first. `view` holds one kernel alone."""
+    top = evidence(view.result(), notation, view.subject.catalog, base)
+    if not view.kernels[0].launches:
+        return top
+    charts = breakdown_cards(view, notation, normalization), diagram_card(view, notation)
+    return blocks.present(*top, *charts, durations_card(view, notation))

@@ -90,6 +90,7 @@ panel:
           about: Workgroups in the launch. With fewer than there are compute units, some of those stay idle.
 
     - title: Wavefront Runtime Stats
+      chart: bars
       metrics:
         kernel_time:
           label: Kernel Time

@@ -90,7 +90,6 @@ panel:
             - {id: conversion, label: Conversion, NAME: CVT, what: convert a number to another type}
 
     - title: VMEM Instruction Mix
-      chart: bars
       metrics:
         "global_{id}":
           like: valu_instructions

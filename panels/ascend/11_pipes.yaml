@@ -10,7 +10,7 @@ panel:
   tables:
     - title: Pipe Ratios
       about: Shares of the core's own time. The mean is weighted by that time; the maximum is one launch's.
-      chart: peak
+      chart: bars
       metrics:
         "{id}_pct":
           label: "{Pipe}"

@@ -2,7 +2,7 @@
 
 ks.panelsOpened = new Map(); // what the reader opened or closed stays so from kernel to kernel
 
-ks.panel = (item) => {
+ks.panel = (item, onload) => {
   const { el } = ks;
   const body = el("div.tables");
   const heading = [el("span.index", null, item.number), el("b", null, item.title), el("span.aside", null, item.about)];
@@ -12,14 +12,20 @@ ks.panel = (item) => {
   let isAsked = false;
 
   const narrow = () => {
-    for (const table of body.querySelectorAll(".table")) {
-      const isNamed = `${item.title}\n${table.querySelector("h3")?.textContent}`.toLowerCase().includes(wanted);
-      const hasRows = ks.filterRows(table, isNamed ? "" : wanted);
-      table.hidden = !isNamed && !hasRows;
+    const parts = [...body.querySelectorAll(":scope > :is(.table, .heat)")];
+    for (const part of parts) {
+      const isNamed = `${item.title}\n${part.querySelector("h3")?.textContent}`.toLowerCase().includes(wanted);
+      const maps = [...part.querySelectorAll(".map")];
+      maps.forEach((map) => (map.hidden = !isNamed && !map.words.includes(wanted)));
+      const hasMatch = maps.length ? maps.some((map) => !map.hidden) : ks.filterRows(part, isNamed ? "" : wanted);
+      part.hidden = !isNamed && !hasMatch;
     }
-    // A metric that matches may have no value. Its table's note says why.
-    const tables = [...body.querySelectorAll(".table")];
-    if (tables.every((table) => table.hidden)) tables.forEach((table) => (table.hidden = !table.querySelector("p.note:not([hidden])")));
+    for (const name of body.querySelectorAll("[data-metric]")) {
+      name.closest("tr, .map")?.classList.toggle("found", name.dataset.metric.toLowerCase() === wanted);
+    }
+    // A metric that matches may have no value. The panel's last lines say why.
+    if (parts.every((part) => part.hidden)) body.querySelector(".gaps")?.setAttribute("open", "");
+    else if (wanted) body.querySelector(".gaps")?.removeAttribute("open");
   };
   const load = async () => {
     if (isAsked || !node.open) return;
@@ -30,6 +36,7 @@ ks.panel = (item) => {
       body.replaceChildren(...blocks.map(ks.block));
       if (!blocks.length) body.append(el("p.note", null, "This capture holds nothing for this panel."));
       narrow();
+      onload();
     } catch (error) {
       isAsked = false;
       body.replaceChildren(el("p.note", null, `${error.message} Close the panel and open it to try again.`));
@@ -48,7 +55,14 @@ ks.panel = (item) => {
 
 ks.draw.panels = (block) => {
   const { el } = ks;
-  const panels = block.items.map(ks.panel);
+  // A link to a metric lands on its row. A change of kernel, made at the top of the page, stays there.
+  const isArrival = !ks.panelsDrawn;
+  ks.panelsDrawn = true;
+  const land = () => {
+    const isInSight = section.getBoundingClientRect().top < innerHeight;
+    if (document.activeElement !== input && (isArrival || isInSight)) section.querySelector(".found")?.scrollIntoView({ block: "center" });
+  };
+  const panels = block.items.map((item) => ks.panel(item, land));
   const nothing = el("p.note", null, "No metric matches.");
   const search = () => {
     const found = panels.map((panel) => panel.search(input.value.trim().toLowerCase()));
@@ -62,6 +76,8 @@ ks.draw.panels = (block) => {
   };
   const input = el("input", { id: "find", type: "search", placeholder: "Search metrics", "aria-label": "Search metrics", oninput });
   input.value = ks.host.query().get("find") ?? "";
+  const heading = el("h2", null, "Panels ", el("span.aside", null, "click a metric to have it explained"));
+  const section = el("section.card", { id: "panels" }, el("header", null, heading, input), panels, nothing);
   search();
-  return el("section.card", { id: "panels" }, el("header", null, el("h2", null, "Panels"), input), panels, nothing);
+  return section;
 };

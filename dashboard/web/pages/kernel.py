@@ -1,6 +1,9 @@
 """The Kernel page: one verdict, its evidence and every panel."""
 
-from ...display import blocks, kernel_blocks
+from kernelscope.result import Kernel, Pair
+
+from ...display import kernel_blocks
+from ...display.blocks import Block
 from ...display.comparison import speedup_text
 from ...display.summary import noun
 from ..query import parts
@@ -8,17 +11,37 @@ from .request import Content, Request, picker
 
 
 def kernel(request: Request) -> Content:
-    view, notation, chosen = request.kernel_view, request.notation, request.kernel
-    chooser = picker("sel", noun(request.shown.run).capitalize(), request.shown.view.kernels, chosen, notation)
-    top = [blocks.controls(chooser), *kernel_blocks.evidence(view.result(), notation)]
-    if against := request.comparison():
-        pair = next((pair for pair in against[1] if pair.new_rank == chosen.rank), None)
-        if pair and pair.speedup:
-            times = f"{notation.text(pair.base_ns, 'ns')} → {notation.text(pair.new_ns, 'ns')} a call"
-            line = f"Against {pair.base}: {times}, speedup {speedup_text(pair.speedup)} ({pair.verdict})."
-            top[1]["text"] += f" {line}"
+    view, notation = request.kernel_view, request.notation
+    pair, base = _in_baseline(request)
+    verdict, *sections = kernel_blocks.kernel_sections(view, notation, request.query.normalization, base)
+    if pair and pair.speedup:
+        times = f"{notation.text(pair.base_ns, 'ns')} → {notation.text(pair.new_ns, 'ns')} a call"
+        verdict["text"] += f" Against {pair.base}: {times}, speedup {speedup_text(pair.speedup)} ({pair.verdict})."
     catalog = view.subject.catalog
     opened = [panel.id for panel in catalog.choose(parts(request.query.open))]
     panels = catalog.choose(kernel_blocks.panel_names(view))
     shown = [panel for panel in panels if panel.id in opened or view.has_data_for(panel)]
-    return Content(top, rest=kernel_blocks.panel_section(panels, shown, opened))
+    rest = kernel_blocks.panel_section(panels, shown, opened, view=view)
+    return Content([_stepper(request), verdict, *sections], rest=rest)
+
+
+def _stepper(request: Request) -> Block:
+    kernels, chosen, name = request.shown.view.kernels, request.kernel, noun(request.shown.run)
+    ranks = [None, *(each.rank for each in kernels), None]
+    at = ranks.index(chosen.rank)
+    return {
+        "type": "stepper",
+        "fields": [picker("sel", name.capitalize(), kernels, chosen, request.notation)],
+        "noun": name,
+        "previous": ranks[at - 1],
+        "next": ranks[at + 1],
+        "place": f"{at:,} of {len(kernels):,}",
+    }
+
+
+def _in_baseline(request: Request) -> tuple[Pair | None, Kernel | None]:
+    against, rank = request.comparison(), request.kernel.rank
+    pair = next((pair for pair in against[1] if pair.new_rank == rank), None) if against else None
+    if pair is None or request.base is None:
+        return None, None
+    return pair, next((each for each in request.base.view.kernels if each.rank == pair.base_rank), None)
