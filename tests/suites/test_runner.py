@@ -87,7 +87,8 @@ def test_a_gather_larger_than_the_ring_counts_its_indices(runner):
 def test_a_trace_holds_the_calls_and_not_their_set_up(runner, monkeypatch):
     pytest.importorskip("torch")
     monkeypatch.setattr(traces, "roofs_for", lambda device, python: device)
-    finished = runner.run(task(op="matmul", params={"m": 8}, trace=True))
+    # The product must dwarf its dispatch, or a pause there brings a warning of time outside it.
+    finished = runner.run(task(op="matmul", params={"m": 1024}, trace=True))
     assert finished.run.warnings == ()
     assert [row[:3] for row in finished.run.tables["profiled_kernels"].rows] == [["t", "aten::mm", 5]]
     assert any(".trace.json" in name for name in finished.files)
