@@ -12,6 +12,7 @@ FORMAT = 1
 Bound: TypeAlias = Literal["compute", "memory", "latency", "communication", "unknown"]
 Verdict: TypeAlias = Literal["faster", "slower", "same", "inconclusive", "new", "missing", "failed"]
 GroupBy: TypeAlias = Literal["kernel", "op", "shape", "case", "launch"]
+Way: TypeAlias = Literal["read", "write", "both"]
 
 
 def known(value: float) -> float | None:
@@ -127,6 +128,43 @@ class PanelResult(Struct):
     tables: list[TableResult]
 
 
+class Figure(Struct):
+    metric: str
+    label: str
+    value: float
+    unit: str  # counts are those of one launch
+    caption: str  # the words that follow the value
+
+
+class Box(Struct, kw_only=True):
+    id: str
+    label: str
+    detail: str
+    column: int
+    row: int
+    rows: int
+    figures: list[Figure]
+    is_idle: bool
+    limits: bool = False
+
+
+class Flow(Struct, kw_only=True):
+    left: str  # the ids of its boxes
+    right: str
+    way: Way
+    figures: list[Figure]
+    state: Literal["active", "idle", "unknown"]
+    weight: float = 0  # 0 to 1: a busy share, or its bytes against the heaviest flow's
+    limits: bool = False
+
+
+class Diagram(Struct):
+    about: str
+    boxes: list[Box]
+    flows: list[Flow]
+    bound: Bound
+
+
 class RoofLine(Struct):
     key: str
     label: str
@@ -189,6 +227,7 @@ class RunResult(Struct, kw_only=True):
     panels: list[PanelResult]
     warnings: list[str]
     labels: dict[str, str]  # this vendor's words for the keys of memory levels and pipes
+    diagram: Diagram | None = None  # for one kernel, or with the panel that it belongs to
 
     @property
     def metrics(self) -> list[MetricValue]:

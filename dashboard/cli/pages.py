@@ -10,10 +10,12 @@ from kernelscope.units import Notation
 
 from ..display import comparison, summary
 from ..display.grid import Grid
-from ..display.kernel import kernel_facts, verdict_text
-from ..display.panels import collect_hint, has_data, no_data_note, table_grid
+from ..display.kernel import busiest, kernel_facts, verdict_text
+from ..display.memory_diagram import flow_grid
+from ..display.panels import bar_lengths, collect_hint, has_data, no_data_note, table_grid
 from ..display.roofline import point_grid
-from .pens import Pen, shorten
+from .pens import Pen
+from .text import shorten
 
 _KERNELS_ON_A_SCREEN = 15
 _FINDINGS_ON_A_SCREEN = 4
@@ -47,22 +49,24 @@ class Page:
                 yield from (self._kernel(run.kernels[0], run), self._findings(run))
             else:
                 yield from (self.pen.grid(summary.kernel_grid(run, self.notation, most)), self._findings(run))
+            if run.diagram and self.mode == "summary":
+                yield self.pen.grid(flow_grid(run.diagram, self.notation))
             yield from self._panels(run)
 
     def _panels(self, run: RunResult) -> Iterator[str]:
         empty = [panel for panel in run.panels if self.folds_empty_panels and not has_data(panel)]
         for panel in (panel for panel in run.panels if panel not in empty):
-            yield from (self._table(table_grid(table, self.notation)) for table in panel.tables)
+            yield from (self._table(table_grid(table, self.notation), bar_lengths(table)) for table in panel.tables)
             yield self.pen.text(collect_hint(panel) or "")
         if empty:
             yield self.pen.text(no_data_note(empty), "faint")
 
-    def _table(self, grid: Grid) -> str:
+    def _table(self, grid: Grid, bars: Sequence[float | None] = ()) -> str:
         if self.columns and grid.headings:
             first = int(grid.headings[0].label == "#")
             wanted = {*range(first), *(first + at for at in self.columns)}
             grid = grid.with_columns([at for at in range(len(grid.headings)) if at in wanted] or [0])
-        return self.pen.grid(grid)
+        return self.pen.grid(grid, () if self.columns else bars)
 
     def _headline(self, run: RunResult) -> str:
         outlook = summary.outlook(run, self.notation) if len(run.kernels) > 1 else None
@@ -72,12 +76,12 @@ class Page:
 
     def _kernel(self, kernel: Kernel, run: RunResult) -> str:
         is_shortened = kernel.name not in kernel.short_name
-        facts = [
-            ("Verdict", verdict_text(kernel, run, self.notation)),
-            *kernel_facts(kernel, run, self.notation),
-            *([("Full name", shorten(kernel.name, _LONGEST_NAME))] if is_shortened else []),
-        ]
-        return f"{self.pen.heading(f'#{kernel.rank} {kernel.short_name}')}\n{self.pen.facts(facts)}"
+        facts = dict([("Verdict", verdict_text(kernel, run, self.notation)), *kernel_facts(kernel, run, self.notation)])
+        if gauges := [(unit, self.notation.text(pct, "%"), pct) for unit, pct in busiest(kernel)]:
+            facts["Busy"] = self.pen.gauges(gauges)
+        if is_shortened:
+            facts["Full name"] = shorten(kernel.name, _LONGEST_NAME)
+        return f"{self.pen.heading(f'#{kernel.rank} {kernel.short_name}')}\n{self.pen.facts(list(facts.items()))}"
 
     def _findings(self, run: RunResult) -> str:
         if len(run.kernels) == 1:
@@ -110,4 +114,4 @@ class Page:
 
 def _finding_text(finding: Finding, others: Sequence[int] = ()) -> str:
     also = f" Also {listed((f'#{rank}' for rank in others), 3)}." if others else ""
-    return finding.text + also + (f" (explain {finding.metric})" if finding.metric else "")
+    return finding.text + also + (f" (kernelscope explain {finding.metric})" if finding.metric else "")

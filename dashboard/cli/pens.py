@@ -1,18 +1,24 @@
 """Two ways to put headings, sentences and tables on a page: for a terminal, and as Markdown."""
 
 import re
-import textwrap
+import sys
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import Protocol
 
 import tabulate
 
 from ..display.grid import Cell, Grid
 from .console import printable
+from .text import TIE, bar, columns, for_encoding, pad, shorten, wrap
+
+__all__ = ["MarkdownPen", "Pen", "TerminalPen", "shorten"]
 
 tabulate.MIN_PADDING = 0  # or every heading takes two columns more than it needs
 _GAP = 2
 _NARROWEST = 28
+_WORDS = re.compile(r"\w \w+,? \w")
+_SHORTEST_BAR, _GAUGE, _LONGEST_BAR = 6, 8, 24
 # A bound keeps its hue in the terminal, the dashboard and the report.
 _STYLES = {
     "bold": "1",
@@ -37,21 +43,18 @@ class Pen(Protocol):
 
     def names(self, names: Sequence[tuple[str, str]]) -> str: ...
 
-    def grid(self, grid: Grid) -> str: ...
+    def gauges(self, gauges: Sequence[tuple[str, str, float]]) -> str:
+        """Names, each with a share as text and in percent, as the text of one of the `facts`."""
 
-
-def shorten(text: str, width: int) -> str:
-    """Cut the middle, since names tend to differ at their ends."""
-    if len(text) <= width:
-        return text
-    tail = (width - 1) // 3
-    return f"{text[: width - 1 - tail]}…{text[len(text) - tail :]}"
+    def grid(self, grid: Grid, bars: Sequence[float | None] = ()) -> str:
+        """`bars` has a percentage for each row."""
 
 
 class TerminalPen:
     def __init__(self, width: int, colour: bool) -> None:
         self.width = width
         self.colour = colour
+        self.encoding = sys.stdout.encoding or "utf-8"
 
     def heading(self, *parts: str) -> str:
         return self._joined([shorten(part, self.width) for part in parts], "bold")
@@ -64,9 +67,9 @@ class TerminalPen:
         return "\n".join(self._styled(line, tone) for line in self._wrap(text, 0))
 
     def facts(self, facts: Sequence[tuple[str, str]]) -> str:
-        indent = max(len(label) for label, _ in facts) + _GAP
+        indent = max(columns(label) for label, _ in facts) + _GAP
         return "\n".join(
-            self._styled(label.ljust(indent), "faint") + f"\n{' ' * indent}".join(self._wrap(text, indent))
+            self._styled(pad(label, indent), "faint") + f"\n{' ' * indent}".join(self._wrap(text, indent))
             for label, text in facts
         )
 
@@ -74,24 +77,33 @@ class TerminalPen:
         """Like `facts`, but never wrapped, so that they can be searched and copied."""
         return "\n".join(f"{self._styled(label, 'faint')}  {printable(name)}" for label, name in names)
 
-    def grid(self, grid: Grid) -> str:
+    def gauges(self, gauges: Sequence[tuple[str, str, float]]) -> str:
+        """All as wide as each other, so that they form columns when wrapped."""
+        names, shares = (max(columns(each[at]) for each in gauges) for at in (0, 1))
+        cells = (
+            f"{pad(name, names)} {pad(share, shares, right=True)} {pad(self._plain(bar(pct, _GAUGE)), _GAUGE)}"
+            for name, share, pct in gauges
+        )
+        return "  ".join(cell.replace(" ", TIE) for cell in cells)
+
+    def grid(self, grid: Grid, bars: Sequence[float | None] = ()) -> str:
         lines = [self.heading(grid.title)] if grid.title else []
         if grid.rows:
             widths = self._fit(grid)
-            table = tabulate.tabulate(
-                [[self._cell(row[at], width) for at, width in widths.items()] for row in grid.rows],
-                [self._cell(Cell(grid.headings[at].label, tone="faint"), width) for at, width in widths.items()],
-                tablefmt="plain",
-                colalign=["right" if grid.headings[at].numeric else "left" for at in widths],
-                disable_numparse=True,
-            )
-            lines += [line.rstrip() for line in table.splitlines()]
+            room = min(_LONGEST_BAR, self.width - sum(widths.values()) - _GAP * len(widths))
+            rows = [[Cell(heading.label, tone="faint") for heading in grid.headings], *grid.rows]
+            for row, pct in zip_longest(rows, [None, *bars]):
+                cells = [self._cell(row[at], width, grid.headings[at].numeric) for at, width in widths.items()]
+                cells += [[self._styled(bar(pct, room), "faint")]] if pct and room >= _SHORTEST_BAR else []
+                for parts in zip_longest(*cells, fillvalue=""):
+                    padded = (part or " " * width for part, width in zip(parts, [*widths.values(), 0], strict=False))
+                    lines.append((" " * _GAP).join(padded).rstrip())
         return "\n".join([*lines, *(self.text(note, "faint") for note in grid.notes)])
 
     def _joined(self, parts: Sequence[str], tone: str) -> str:
         lines: list[str] = []
         for part in map(printable, parts):
-            if lines and len(lines[-1]) + len(part) + 3 <= self.width:
+            if lines and columns(lines[-1]) + columns(part) + 3 <= self.width:
                 lines[-1] += f" · {part}"
             else:
                 lines.append(part)
@@ -101,7 +113,8 @@ class TerminalPen:
         """Drop optional columns until the rest fit, then shorten text columns, widest first."""
         headings = grid.headings
         widths = {
-            at: max(len(each.label), *(len(row[at].text) for row in grid.rows)) for at, each in enumerate(headings)
+            at: max(columns(each.label), *(columns(printable(row[at].text)) for row in grid.rows))
+            for at, each in enumerate(headings)
         }
 
         def excess(floor: int) -> int:
@@ -113,14 +126,22 @@ class TerminalPen:
         longest = next((limit for limit in range(self.width, 8, -1) if excess(limit) <= 0), 8)
         return {at: min(width, longest) if headings[at].elastic else width for at, width in widths.items()}
 
-    def _cell(self, cell: Cell, width: int) -> str:
-        return self._styled(shorten(printable(cell.text), width), cell.tone)
+    def _cell(self, cell: Cell, width: int, right: bool) -> list[str]:
+        """Words that do not fit go on to further lines; a name is shortened."""
+        text = printable(cell.text)
+        is_words = cell.metric or (not cell.hint and _WORDS.search(text))
+        lines = wrap(text, width) if is_words and columns(text) > width else [shorten(text, width)]
+        return [pad(line, width, right=right).replace(line, self._styled(line, cell.tone), 1) for line in lines]
 
     def _wrap(self, text: str, indent: int) -> list[str]:
-        return textwrap.wrap(printable(text), self.width - indent, break_on_hyphens=False)
+        return wrap(self._plain(printable(text)), self.width - indent)
+
+    def _plain(self, text: str) -> str:
+        return for_encoding(text, self.encoding)
 
     def _styled(self, text: str, tone: str | None) -> str:
-        return f"\x1b[{_STYLES[tone]}m{text}\x1b[0m" if self.colour and tone in _STYLES else text
+        text = self._plain(text)
+        return f"\x1b[{_STYLES[tone]}m{text}\x1b[0m" if text and self.colour and tone in _STYLES else text
 
 
 class MarkdownPen:
@@ -140,7 +161,10 @@ class MarkdownPen:
     def names(self, names: Sequence[tuple[str, str]]) -> str:
         return self.facts(names)
 
-    def grid(self, grid: Grid) -> str:
+    def gauges(self, gauges: Sequence[tuple[str, str, float]]) -> str:
+        return ", ".join(f"{name} {share}" for name, share, _ in gauges)
+
+    def grid(self, grid: Grid, bars: Sequence[float | None] = ()) -> str:
         parts = [f"**{self.text(grid.title)}**"] if grid.title else []
         if grid.rows:
             rows = [[self.text(cell.text) for cell in row] for row in grid.rows]

@@ -35,6 +35,17 @@ def table_grid(table: TableResult, notation: Notation) -> Grid:
     return Grid(title, headings, rows, missing_notes(table.metrics)).without_blank_columns(UNKNOWN)
 
 
+def bar_lengths(table: TableResult) -> list[float | None]:
+    """For a table with a chart, a percentage for each row of its grid: of the peak, or of the largest value."""
+    if not table.chart or table.listing or table.instances:
+        return []
+    known = [metric for metric in table.metrics if metric.value is not None]
+    if table.chart == "peak":
+        return [metric.pct_of_peak for metric in known]
+    largest = {each.unit: each.value or 0 for each in sorted(known, key=lambda each: each.value or 0)}
+    return [100 * each.value / largest[each.unit] if each.value and each.value > 0 else None for each in known]
+
+
 def has_data(panel: PanelResult) -> bool:
     return any(table.listing or any(metric.value is not None for metric in table.metrics) for table in panel.tables)
 

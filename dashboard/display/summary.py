@@ -1,5 +1,6 @@
 """The first screen: the run in a line, its kernels, and their findings."""
 
+import re
 from collections import Counter
 
 from kernelscope.errors import counted
@@ -10,6 +11,7 @@ from .grid import Cell, Grid, Heading
 
 _NOUNS = {"kernel": "kernel", "op": "operator", "shape": "operator shape", "case": "case", "launch": "launch"}
 _LEAST_STAKE = 0.005  # of the run's time
+_SHARE = re.compile(r"(?<= )(\d+)%")
 _VENDORS = {"amd": "AMD", "nvidia": "NVIDIA", "ascend": "Ascend"}
 
 
@@ -56,7 +58,7 @@ def headroom_text(run: RunResult, notation: Notation) -> str | None:
     if totals.headroom_ns is None:
         return None
     judged = notation.text(totals.judged_share, "%")
-    part = f" in the {judged} that has a roof" if (totals.judged_share or 0) < 95 else ""
+    part = f" in the {judged} of the time that has a roof" if (totals.judged_share or 0) < 95 else ""
     return f"At most {notation.text(totals.headroom_ns, 'ns')} to win{part}."
 
 
@@ -125,14 +127,19 @@ def _rest_row(rest: list[Kernel], notation: Notation) -> list[Cell]:
 def _notes(kernels: list[Kernel]) -> list[str]:
     """Each distinct caveat once, with the kernels that it is about."""
     ranks: dict[str, list[str]] = {}
+    shares: dict[str, set[int]] = {}  # notes that differ only in a percentage are one note, with a range
     for kernel in kernels:
         if text := f"{kernel.status.capitalize()}: {kernel.reason}" if kernel.reason else kernel.note:
+            if not kernel.reason and (share := _SHARE.search(text)):
+                text = _SHARE.sub("{}%", text, 1)
+                shares.setdefault(text, set()).add(int(share[1]))
             ranks.setdefault(text, []).append(f"#{kernel.rank}")
     notes = []
     for text, number in Counter({text: len(each) for text, each in ranks.items()}).most_common(4):
         more = f" and {number - 4:,} more" if number > 4 else ""
         who = "Each" if number == len(kernels) > 1 else ", ".join(ranks[text][:4]) + more
-        notes.append(f"{who}: {text}")
+        ends = sorted({min(shares[text]), max(shares[text])}) if text in shares else []
+        notes.append(f"{who}: {text.replace('{}', ' to '.join(map(str, ends)), 1) if ends else text}")
     return notes
 
 

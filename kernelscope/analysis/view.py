@@ -15,8 +15,9 @@ from ..metrics.scope import Scope
 from ..metrics.series import Normalization
 from ..metrics.subject import Subject
 from ..metrics.vocabulary import WORK_KEYS
-from ..result import DeviceResult, GroupBy, Kernel, PanelResult, Result, RunResult, Totals
+from ..result import DeviceResult, Diagram, GroupBy, Kernel, PanelResult, Result, RunResult, Totals
 from .comparison import compare_views
+from .diagram import evaluate_diagram
 from .floors import Floors
 from .listings import Listings
 from .panels import Part, evaluate_panels, instance_scopes
@@ -61,6 +62,10 @@ class View:
         """The panels, tables or metrics named. Names that this vendor does not have are passed over."""
         whole = Part(self.kernels, self.scope)
         return evaluate_panels(self.chosen_panels(blocks), self.ranking, [whole], normalization)[0]
+
+    @cached_property
+    def diagram(self) -> Diagram | None:
+        return evaluate_diagram(self.kernels, self.scope)
 
     def has_data_for(self, panel: Panel) -> bool:
         """Stops at the first value, so it costs far less than evaluating the panel."""
@@ -132,6 +137,11 @@ def analyze(
     """Evaluate runs. `compare` lists the positions of each baseline and new run."""
     check_blocks(views, blocks)
     result = Result([view.result(blocks, normalization) for view in views])
+    for view, run in zip(views, result.runs, strict=True):
+        layout = view.subject.catalog.diagram
+        is_asked_for = layout and any(panel.id == layout.panel for panel in run.panels)
+        if is_asked_for or (len(view.kernels) == 1 and not blocks):
+            run.diagram = view.diagram
     if compare:
         compared = [compare_views(views[base], views[new], floors or Floors()) for base, new in compare]
         result.comparison = [pair for pairs, _ in compared for pair in pairs]

@@ -11,6 +11,7 @@ from ..errors import ConfigError, suggestion
 from ..formula import parse
 from ..yaml_files import located
 from .catalog import PLACEHOLDER, Catalog, Metric, Panel, Rule, Table, Term
+from .diagram import lay_out
 from .files import expand, panel_files
 from .omniperf.files import OmniperfPanel
 from .omniperf.tables import build_panel
@@ -38,6 +39,9 @@ def assemble(vendor: str | None, arch: str | None, config_dirs: Sequence[Path] =
     }
     panels = {content.panel.number: (path, content.panel) for path, content in files if content.panel}
     catalog.panels = [_panel(*panels[number], catalog, definitions, lineage) for number in sorted(panels)]
+    diagrams = [(content.diagram, f"{path}: diagram") for path, content in files if content.diagram]
+    if diagrams:
+        catalog.diagram = lay_out(*diagrams[-1], arch, definitions, catalog.units)
     return catalog
 
 

@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 
 from ..errors import SelectionError, listed, suggestion
 from ..formula import Formula
+from .diagram import Layout
 from .omniperf.sheet import Sheet
 from .schema import Direction, TableSpec, UnitSpec
 
@@ -108,6 +109,7 @@ class Catalog:
     raw: dict[str, Metric] = field(default_factory=dict)  # one for each counter of the run
     sheet_metrics: dict[str, Metric] = field(default_factory=dict)  # formulas cannot name these
     panels: list[Panel] = field(default_factory=list)
+    diagram: Layout | None = None
     rules: dict[str, Rule] = field(default_factory=dict)
     spelling: dict[str, str] = field(default_factory=dict)
     other_spellings: list[tuple[str, str]] = field(default_factory=list)

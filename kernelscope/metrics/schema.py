@@ -1,12 +1,16 @@
 """What a panel file may hold. docs/panels.md describes it for users."""
 
-from typing import Literal, TypeAlias
+from typing import Annotated, Literal, TypeAlias
+
+from msgspec import Meta
 
 from ..yaml_files import Strict
 
 Expression: TypeAlias = str | float
 Direction: TypeAlias = Literal["higher", "lower", "neither"]
 Chart: TypeAlias = Literal["peak", "bars"]
+Figures: TypeAlias = str | dict[str, str]  # a metric's id; or ids, each with the words that follow its value
+Place: TypeAlias = Annotated[int, Meta(ge=0, le=11)]
 
 
 class MetricSpec(Strict):
@@ -65,6 +69,43 @@ class FindingSpec(Strict):
     each: list[dict[str, str | int]] = []  # one rule an item, as for metrics
 
 
+class BoxSpec(Strict):
+    label: str
+    column: Place  # from the compute units on the left to memory on the right
+    row: Place = 0
+    rows: Annotated[int, Meta(ge=1, le=12)] = 1
+    detail: str = ""  # a second line under the label
+    figures: Figures = {}
+    units: list[str] = []  # the limiters that it stands for
+    used: str | None = None  # a metric that is 0 where a kernel leaves the box and its links alone
+    only: list[str] = []  # architectures
+    not_on: list[str] = []
+
+    @property
+    def span(self) -> set[int]:
+        return set(range(self.row, self.row + self.rows))
+
+
+class LinkSpec(Strict):
+    """Arrows along the rows that two boxes share. Each shows the first two of its figures that are known."""
+
+    between: tuple[str, str]  # the left box, then the right one
+    read: Figures = {}  # towards the compute units
+    write: Figures = {}
+    both: Figures = {}  # where counters do not tell the two apart
+    units: list[str] = []
+    sparse: bool = False  # leave out the arrows that are zero or unknown
+    only: list[str] = []
+    not_on: list[str] = []
+
+
+class DiagramSpec(Strict):
+    boxes: dict[str, BoxSpec]
+    links: list[LinkSpec]
+    about: str = ""
+    panel: str | None = None  # the id of the panel with which the terminal lists it
+
+
 class ArchitectureSpec(Strict):
     extends: str | None = None
     terms: dict[str, Expression] = {}
@@ -92,5 +133,6 @@ class PanelFile(Strict):
     labels: dict[str, str] = {}  # how levels, pipes and device figures are shown
     architectures: dict[str, ArchitectureSpec] = {}
     panel: PanelSpec | None = None
+    diagram: DiagramSpec | None = None
     metrics: dict[str, MetricSpec] = {}  # shown in no table, for units, findings and -b
     findings: dict[str, FindingSpec] = {}
