@@ -23,16 +23,45 @@ ks.el = (name, attributes, ...children) => {
 
 ks.block = (block) => ks.draw[block.type](block);
 
-// A region whose blocks have not changed is left alone, and keeps its zoom, sorting and scroll.
+// Redraws only what changed, so that the other cards keep their zoom, sorting and scroll.
+// Panels are always redrawn: their tables are not in their block.
+ks.patch = (parent, blocks, isStale = false) => {
+  const olds = [...parent.children];
+  const drop = (node) => node && [node, ...node.querySelectorAll("div.plot")].filter((each) => each.figure).forEach(ks.dropPlot);
+  blocks.forEach((block, at) => {
+    const old = olds[at];
+    const isGroup = ["row", "stack"].includes(block.type);
+    const content = isGroup ? block.type : block.type === "card" && JSON.stringify(block);
+    if (!isStale && content && old?.drawn === content && !old.querySelector("#panels")) {
+      if (isGroup) ks.patch(old, block.children);
+      return;
+    }
+    const node = Object.assign(ks.block(block), { drawn: content });
+    drop(old);
+    if (old) old.replaceWith(node);
+    else parent.append(node);
+  });
+  for (const old of olds.slice(blocks.length)) {
+    drop(old);
+    old.remove();
+  }
+  return parent;
+};
+
+// Gives the focus back to the element that takes the place of the one that had it.
+ks.keepingFocus = (change) => {
+  const focused = document.activeElement;
+  change();
+  if (!focused?.isConnected && focused?.id) document.getElementById(focused.id)?.focus({ preventScroll: true });
+};
+
+// A change of `context` redraws the whole region.
 ks.fill = (id, blocks, context = "") => {
   const region = document.getElementById(id);
-  const content = context + JSON.stringify(blocks);
-  if (region.drawn === content) return;
-  region.drawn = content;
-  const focused = region.contains(document.activeElement) && document.activeElement.id;
-  region.querySelectorAll("div.plot").forEach(ks.dropPlot);
-  region.replaceChildren(...blocks.map(ks.block));
-  if (focused) document.getElementById(focused)?.focus();
+  const [content, isStale] = [JSON.stringify(blocks), region.context !== context];
+  if (region.drawn === content && !isStale) return;
+  Object.assign(region, { drawn: content, context });
+  ks.keepingFocus(() => ks.patch(region, blocks, isStale));
 };
 
 ks.changed = (changes) => {
@@ -73,7 +102,15 @@ ks.select = (rank, chosen = {}) => {
   for (const row of document.querySelectorAll("tr.linked")) {
     row.classList.toggle("selected", marks.some(([key, value]) => key in row.link && String(row.link[key]) === String(value)));
   }
+  document.dispatchEvent(new Event("kernelchosen"));
   ks.repaint();
+};
+
+ks.ruler = document.createElement("canvas").getContext("2d");
+ks.textWidth = (text, font) => {
+  const { ruler } = ks;
+  ruler.font = `${font} ${(ruler.family ??= getComputedStyle(document.body).fontFamily)}`;
+  return ruler.measureText(text.replace(/\d/g, "0")).width;
 };
 
 ks.setTheme = (theme) => {
@@ -87,7 +124,7 @@ ks.themeButton = () => {
     ks.setTheme(theme);
     ks.storage()?.setItem("kernelscope-theme", theme);
   };
-  return ks.el("button.quiet", { onclick, title: "Light or dark", "aria-label": "Light or dark" }, "◐");
+  return ks.el("button.quiet", { id: "theme", onclick, title: "Light or dark", "aria-label": "Light or dark" }, "◐");
 };
 
 ks.storage = () => {
@@ -101,3 +138,9 @@ ks.storage = () => {
 ks.setTheme(
   ks.storage()?.getItem("kernelscope-theme") ?? (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light"),
 );
+
+// A button, since the report keeps its state after the # of its address.
+addEventListener("DOMContentLoaded", () => {
+  const onclick = () => Object.assign(document.querySelector("main"), { tabIndex: -1 }).focus();
+  document.body.prepend(ks.el("button.skip", { onclick }, "Skip to the content"));
+});

@@ -69,5 +69,10 @@ def entry(key: str, label: str, value: str, placeholder: str, resets: Sequence[s
     return {"key": key, "label": label, "value": value, "placeholder": placeholder, "resets": list(resets)}
 
 
+def action(key: str, label: str, link: Link) -> Block:
+    """A button among the controls."""
+    return {"key": key, "label": label, "link": link}
+
+
 def controls(*fields: Block) -> Block:
     return {"type": "controls", "fields": list(fields)}

@@ -9,6 +9,7 @@ from kernelscope.units import UNKNOWN, Notation
 from . import blocks
 from .blocks import Block, Link
 from .comparison import speedup_text
+from .kernel import verdict_text
 from .summary import bound_shares, device_text, kernel_grid, noun, ranked_findings
 
 MOST_FINDINGS = 30
@@ -23,18 +24,33 @@ def summary_strip(run: RunResult, notation: Notation, against: PairSummary | Non
     if shares := bound_shares(run):
         parts = [(bound, share, f"{notation.text(share, '%')} {bound}") for bound, share in shares if share >= 0.5]
         tiles.append({"label": "Time by bound", "parts": parts})
-    worst = max(run.kernels, key=lambda kernel: kernel.headroom_ns or 0)
-    if worst.headroom_ns:
-        most = f"{notation.text(worst.headroom_ns, 'ns')} in #{worst.rank} {worst.short_name}"
-        link: Link = {"page": "kernel", "sel": worst.rank}
+    if totals.headroom_ns:
         judged = totals.judged_share or 0
-        label = "At most to win" + (f", in the {notation.text(judged, '%')} that has a roof" if judged < 95 else "")
-        tiles.append(blocks.tile(label, notation.text(totals.headroom_ns, "ns"), most, link))
+        part = f"in the {notation.text(judged, '%')} of the time that has a roof"
+        detail = part if judged < 95 else f"if each {noun(run)} reached its roof"
+        tiles.append(blocks.tile("At most to win", notation.text(totals.headroom_ns, "ns"), detail))
     if against:
         tiles.append(
             blocks.tile("Speedup", speedup_text(against.geomean), f"against {against.base}", {"page": "compare"})
         )
-    return {"type": "tiles", "tiles": tiles}
+    return {"type": "tiles", "tiles": tiles, "lead": _most_wasteful(run, notation)}
+
+
+def _most_wasteful(run: RunResult, notation: Notation) -> Block | None:
+    """The kernel with the most time to win, and why. One without a roof may still have a finding."""
+
+    def waste(kernel: Kernel) -> float:
+        return kernel.headroom_ns or max((finding.stake_ns or 0 for finding in kernel.findings), default=0)
+
+    worst = max(run.kernels, key=waste)
+    if len(run.kernels) == 1 or not waste(worst):
+        return None
+    link: Link = {"page": "kernel", "sel": worst.rank}
+    reasons = [finding.text for finding in worst.findings if finding.stake_ns]
+    text = verdict_text(worst, run, notation)
+    if reasons:
+        text = f"At most {notation.text(waste(worst), 'ns')} to win. {reasons[0]}"
+    return {"label": "Most wasteful", "kernel": f"#{worst.rank} {worst.short_name}", "text": text, "link": link}
 
 
 def warnings(run: RunResult) -> Block | None:

@@ -15,18 +15,16 @@ def frame() -> html.Div:
         dashGridOptions={"rowHeight": 28, "headerHeight": 30, "animateRows": False},
         style={"height": "100%"},
     )
-    kernels = html.Section(
-        [html.Header(html.H2(id="grid-title")), html.Div(grid, id="grid-box"), html.Div(id="grid-notes")],
-        id="kernels",
-        className="card",
-    )
+    header = html.Header([html.H2(id="grid-title"), html.Div(id="grid-tools")])
+    parts = [header, html.Div(grid, id="grid-box"), html.Div(id="grid-notes")]
+    kernels = html.Section(parts, id="kernels", className="card")
     top, side, rest = (html.Div(id=name, className="stack") for name in ("top", "side", "rest"))
     return html.Div(
         [
             dcc.Store(id="query"),
             dcc.Store(id="page"),
             html.Header(id="bar"),
-            html.Div(id="filters", className="controls filters"),
+            html.Div(id="filters", className="controls filters", role="search"),
             html.Main([top, html.Div([kernels, side], id="split", className="row", hidden=True), rest]),
         ]
     )

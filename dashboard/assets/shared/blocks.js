@@ -3,8 +3,8 @@
   const { el, draw } = ks;
   const children = (block) => block.children.map(ks.block);
 
-  draw.row = (block) => el("div.row", null, children(block));
-  draw.stack = (block) => el("div.stack", null, children(block));
+  draw.row = (block) => ks.patch(el("div.row"), block.children);
+  draw.stack = (block) => ks.patch(el("div.stack"), block.children);
   draw.notes = (block) => el("div", null, block.lines.map((line) => el("p.note", null, line)));
 
   draw.card = (block) => {
@@ -20,6 +20,13 @@
       el("p", null, block.text),
       el("div.actions", null, block.links.map(([label, link]) => ks.link("a.button", link, label))),
     );
+
+  draw.progress = (block) => {
+    const bar = ks.meter(block.pct ?? 25);
+    bar.classList.toggle("endless", block.pct == null);
+    const value = { role: "progressbar", "aria-label": block.title, "aria-valuenow": block.pct && Math.round(block.pct) };
+    return el("section.card.notice.progress", null, el("h2", null, block.title), el("div", value, bar), el("p", null, block.text));
+  };
 
   const shares = (parts) => {
     const segments = parts.map(([tone, share, title]) => {
@@ -37,7 +44,16 @@
     const below = el("div.detail", { title: detail }, link ? ks.link("a", link, detail) : detail);
     return el("div.tile", null, name, el("div.value", null, value), below);
   };
-  draw.tiles = (block) => el("section.card.tiles", null, block.tiles.map(tile));
+  const lead = ({ label, kernel, text, link }) =>
+    el(
+      "div.lead",
+      null,
+      el("span.label", null, label),
+      el("b", { title: kernel }, kernel),
+      el("span.reason", { title: text }, text),
+      ks.link("a", link, "Open this kernel"),
+    );
+  draw.tiles = (block) => el("section.card.tiles", null, block.tiles.map(tile), block.lead && lead(block.lead));
 
   draw.warnings = (block) =>
     el(
@@ -92,33 +108,4 @@
   };
   const toggles = ([label, items]) => [el("span.label", null, label), el("div", null, items.map(toggle))];
   draw.toggles = (block) => el("section.card.toggles", null, block.groups.flatMap(toggles));
-
-  const field = (spec) => {
-    const cleared = Object.fromEntries(spec.resets.map((key) => [key, null]));
-    const onchange = () => ks.go({ ...cleared, [spec.key]: input.value.trim() });
-    const shared = { id: `set-${spec.key}`, onchange };
-    const input = spec.options
-      ? el("select", shared, spec.options.map(([value, label]) => new Option(label, value)))
-      : el("input", { ...shared, type: "text", placeholder: spec.placeholder, spellcheck: "false", autocomplete: "off" });
-    input.value = spec.value;
-    return el("div.field", null, el("label.label", { for: shared.id }, spec.label), input);
-  };
-  draw.controls = (block) => el("div.controls", null, block.fields.map(field));
-
-  // Replaces only the fields that changed, so that an answer which arrives during typing disturbs nothing.
-  ks.fillControls = (id, fields) => {
-    const bar = document.getElementById(id);
-    fields.forEach((spec, at) => {
-      const [old, content] = [bar.children[at], JSON.stringify(spec)];
-      if (old?.drawn === content) return;
-      const node = Object.assign(field(spec), { drawn: content });
-      const hadFocus = old?.contains(document.activeElement);
-      if (old) {
-        old.lastChild.onchange = null;
-        old.replaceWith(node);
-      } else bar.append(node);
-      if (hadFocus) node.lastChild.focus();
-    });
-    [...bar.children].slice(fields.length).forEach((node) => node.remove());
-  };
 }

@@ -3,8 +3,8 @@
 ks.plotSizes = new ResizeObserver((entries) => entries.forEach((entry) => ks.paint(entry.target)));
 
 ks.draw.plot = (block) => {
-  const node = ks.el(block.tall ? "div.plot.tall" : "div.plot", { role: "img", "aria-label": block.label || "Chart" });
-  node.figure = structuredClone(block.figure);
+  const node = ks.el(block.tall ? "div.plot.tall" : "div.plot", { role: "figure", "aria-label": block.label || "Chart" });
+  Object.assign(node, { figure: structuredClone(block.figure), label: block.label });
   ks.plotSizes.observe(node);
   return node;
 };
@@ -55,8 +55,12 @@ ks.paint = async (node) => {
     font: { color, family: fontFamily, size: 12 },
     modebar: { bgcolor: "rgba(0,0,0,0)", color: "#8b939e", activecolor: color },
   };
+  const rings = ks.rings(data, color);
+  const look = JSON.stringify([page, rings]);
+  if (node.look === look) return;
+  node.look = look;
   const config = { displaylogo: false, modeBarButtons: [["zoom2d", "pan2d", "resetScale2d"]], doubleClick: "reset" };
-  await Plotly.react(node, [...data, ...ks.rings(data, color)], { ...layout, ...page }, config);
+  await Plotly.react(node, [...data, ...rings], { ...layout, ...page }, config);
   ks.turnLabels(node);
   if (!isNew) return;
   node.on("plotly_relayout", () => ks.turnLabels(node));

@@ -36,8 +36,13 @@ ks.compareCells = (a, b, numeric, descending) => {
 ks.filterRows = (within, wanted) => {
   const rows = [...within.querySelectorAll("tbody tr")];
   for (const row of rows) row.hidden = !row.words.includes(wanted);
+  ks.enterAtTop(within);
   return rows.some((row) => !row.hidden);
 };
+
+// A table is one stop for the Tab key, and the arrow keys lead to its other rows.
+ks.enterAtTop = (within) =>
+  within.querySelectorAll("tr.linked:not([hidden])").forEach((row, at) => (row.tabIndex = at ? -1 : 0));
 
 ks.draw.table = (block) => {
   const { el } = ks;
@@ -48,10 +53,10 @@ ks.draw.table = (block) => {
   const rows = block.rows.map((cells, at) => {
     const link = block.links[at];
     const follow = (event) => event.target.closest("[data-metric]") || ks.go(link);
-    const onkeydown = (event) => event.key === "Enter" && follow(event);
+    const onkeydown = (event) => (event.key === "Enter" ? follow(event) : ks.step(event, body.querySelectorAll(".linked")));
     const row = el(
       link ? "tr.linked" : "tr",
-      link && { onclick: follow, onkeydown, tabindex: 0, "data-rank": link.sel },
+      link && { onclick: follow, onkeydown, tabindex: -1, "data-rank": link.sel },
       cells.map((cell, column) => el(`td${kinds[column]}`, null, (isName(column) ? ks.nameCell : ks.cell)(cell))),
     );
     row.data = cells;
@@ -60,6 +65,7 @@ ks.draw.table = (block) => {
     return row;
   });
   const body = el("tbody", null, rows);
+  ks.enterAtTop(body);
   const headings = block.headings.map((heading, at) => {
     const onclick = () => {
       const before = headings[at].ariaSort;
@@ -68,13 +74,14 @@ ks.draw.table = (block) => {
       headings[at].ariaSort = descending ? "descending" : "ascending";
       const order = (a, b) => ks.compareCells(a.data[at], b.data[at], heading.numeric, descending);
       body.append(...[...rows].sort((a, b) => (descending ? -1 : 1) * order(a, b)));
+      ks.enterAtTop(body);
     };
     return el(`th${kinds[at]}`, { scope: "col" }, el("button", { onclick }, heading.label));
   });
   const nothing = el("p.note", { hidden: "hidden" }, "No row matches.");
   const oninput = (event) => (nothing.hidden = ks.filterRows(body, event.target.value.trim().toLowerCase()));
   const filter = { type: "search", placeholder: "Filter rows", "aria-label": "Filter rows", oninput };
-  return el(
+  const node = el(
     block.filtered ? "div.table.long" : "div.table",
     null,
     block.title && el("h3", null, block.title),
@@ -83,4 +90,7 @@ ks.draw.table = (block) => {
     nothing,
     block.notes.map((note) => el("p.note", null, note)),
   );
+  const shown = () => [...body.children].filter((row) => !row.hidden).map((row) => row.data);
+  if (rows.length) node.sheet = () => ks.sheet(block.headings, shown());
+  return Object.assign(node, { label: block.title });
 };

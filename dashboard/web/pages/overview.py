@@ -1,23 +1,66 @@
 """The Overview page: where the time went."""
 
+from msgspec.structs import replace
+
+from kernelscope.analysis.lanes import Lanes
+from kernelscope.analysis.metric_columns import offered_metrics
+from kernelscope.analysis.view import View
+from kernelscope.result import RunResult
+
 from ...display import blocks, kernel_blocks, roofline_blocks, run_blocks
+from ...display.blocks import Block
+from ...display.grid_columns import with_metrics, with_speedups
 from ...display.summary import noun
+from ...display.timeline import Timeline
+from ..query import parts
 from .request import Content, Request
 
 MOST_GRID_ROWS = 2000
 
 
 def overview(request: Request) -> Content:
-    run, notation, kernel = request.shown.run, request.notation, request.kernel
+    query, shown, notation, kernel = request.query, request.shown, request.notation, request.kernel
+    most = query.most(len(shown.run.kernels))
     against = request.comparison()
-    roofline = roofline_blocks.roofline_card(run, notation, roofline_blocks.usual_roofs(run, every_level=False))
-    grid = run_blocks.kernel_table(run, notation, MOST_GRID_ROWS) | {"title": f"{noun(run).capitalize()}s"}
-    grid["notes"] = [*grid["notes"], *([] if roofline else [roofline_blocks.no_roofline(run)])]
+    listed, roofline, findings = shown.kept.get(("overview", most), lambda: _cards(request, most))
+    grid = shown.kept.get(("grid", most, query.cols, query.per), lambda: _grid(request, listed, roofline is not None))
+    lanes = shown.kept.get(("lanes", most), lambda: Lanes(shown.view, listed.kernels))
+    timeline = shown.kept.get(("timeline", most, query.span), lambda: Timeline(shown.view, lanes, notation, query.span))
     top = blocks.present(
-        run_blocks.summary_strip(run, notation, against[0] if against else None),
-        run_blocks.warnings(run),
-        kernel_blocks.verdict(kernel, run, notation, linked=True),
+        run_blocks.summary_strip(shown.run, notation, against[0] if against else None),
+        run_blocks.warnings(shown.run),
+        kernel_blocks.verdict(kernel, shown.run, notation, linked=True),
     )
-    words = run_blocks.findings_card(run, notation) or kernel_blocks.facts_card(kernel, run, notation)
-    below = blocks.row(words, kernel_blocks.speed_of_light(kernel, notation))
+    below = blocks.row(
+        findings or kernel_blocks.facts_card(kernel, shown.run, notation),
+        blocks.stack(timeline.card(kernel.rank, fetches=True), kernel_blocks.speed_of_light(kernel, notation)),
+    )
+    grid = with_speedups(grid, against[1]) if against else grid
     return Content(top, grid, blocks.present(roofline), blocks.present(below))
+
+
+def _cards(request: Request, most: int) -> tuple[RunResult, Block | None, Block | None]:
+    """The run cut down to its longest kernels, with their roofline and findings."""
+    run, notation = request.shown.run, request.notation
+    last_rank = run.kernels[most - 1].rank
+    points = [point for point in run.roofline.points if point.rank <= last_rank]
+    run = replace(run, kernels=run.kernels[:most], roofline=replace(run.roofline, points=points))
+    roofline = roofline_blocks.roofline_card(run, notation, roofline_blocks.usual_roofs(run, every_level=False))
+    return run, roofline, run_blocks.findings_card(run, notation)
+
+
+def _grid(request: Request, run: RunResult, has_roofline: bool) -> Block:
+    query, view, title = request.query, request.shown.view, f"{noun(run).capitalize()}s"
+    if len(run.kernels) < len(view.kernels):
+        title += f": the longest {len(run.kernels):,} of {len(view.kernels):,}"
+    grid = run_blocks.kernel_table(run, request.notation, MOST_GRID_ROWS)
+    grid["notes"] = [*grid["notes"], *([] if has_roofline else [roofline_blocks.no_roofline(run)])]
+    grid |= {"title": title, "offered": request.shown.kept.get("offered", lambda: _offered(view))}
+    return with_metrics(grid, view, parts(query.cols), query.normalization, request.notation)
+
+
+def _offered(view: View) -> list[tuple[str, ...]]:
+    """A counter has only its id."""
+    return [
+        (each.id,) if each.label == each.id else (each.id, each.label, each.table) for each in offered_metrics(view)
+    ]

@@ -1,0 +1,118 @@
+// The Overview's kernel grid, which AG Grid draws.
+{
+  const { el } = ks;
+  const [LEAST_NAME, SCROLLBAR] = [150, 16];
+  let shown; // the table block
+  let content;
+  let api;
+
+  const cellWidth = (cell) => ks.textWidth(cell.text, "13px") + (cell.bar != null ? 28 : cell.tone ? 13 : 0);
+  const idOf = (heading) => (heading.metric ? `metric:${heading.metric}` : heading.label);
+
+  const widthOf = (heading, at) => {
+    if (heading.elastic) return LEAST_NAME;
+    const longest = shown.rows.map((cells) => cells[at]).sort((a, b) => b.text.length - a.text.length).slice(0, 30);
+    const label = ks.textWidth(heading.label, "600 12px");
+    // A metric's label takes two lines, beside its sort arrow and its button.
+    const header = heading.metric ? Math.min(label, Math.max(70, 0.62 * label), 220) + 26 : label + (heading.numeric ? 0 : 18);
+    return Math.ceil(Math.max(header, ...longest.map(cellWidth))) + 19;
+  };
+
+  const column = (heading, at) => ({
+    colId: idOf(heading),
+    headerName: heading.label,
+    headerComponent: heading.metric && "MetricHeader",
+    headerComponentParams: heading.metric && { metric: heading.metric },
+    valueGetter: { function: `cellOf(params).${heading.numeric ? "value" : "text"}` },
+    comparator: heading.numeric ? { function: "unknownLast" } : undefined,
+    cellRenderer: heading.elastic ? "Name" : "Cell",
+    type: heading.numeric ? "rightAligned" : undefined,
+    filter: !heading.numeric,
+    sortingOrder: heading.numeric && at ? ["desc", "asc", null] : ["asc", "desc", null],
+    ...(heading.elastic ? { flex: 1, minWidth: LEAST_NAME } : { width: shown.widths[at], minWidth: 36 }),
+  });
+
+  // Columns give way in order of priority until the rest fit.
+  const setColumns = () => {
+    const box = document.getElementById("grid-box");
+    if (!box.clientWidth) return;
+    const needed = (most) => shown.widths.reduce((sum, width, at) => sum + (shown.headings[at].priority > most ? 0 : width), 0);
+    const most = [5, 4, 3, 2].find((each) => needed(each) <= box.clientWidth - SCROLLBAR) ?? 1;
+    if (shown.most === most) return;
+    shown.most = most;
+    const columnDefs = shown.headings.map((heading, at) => ({ ...column(heading, at), hide: heading.priority > most }));
+    dash_clientside.set_props("grid", { columnDefs });
+  };
+
+  const markChosen = () => {
+    if (!api || !shown) return;
+    for (const row of document.querySelectorAll("#grid .ag-row")) row.classList.toggle("chosen", row.getAttribute("row-id") === String(ks.selected));
+    const row = api.getRowNode(String(ks.selected));
+    if (row?.displayed && shown.marked !== ks.selected) api.ensureNodeVisible(row);
+    if (row) shown.marked = ks.selected;
+  };
+  document.addEventListener("kernelchosen", markChosen);
+
+  // In the order and with the filters that are on the screen, and with the columns that did not fit.
+  const sheet = () => {
+    const rows = [];
+    api.forEachNodeAfterFilterAndSort(({ data }) => rows.push(shown.headings.map((heading) => data.cells[idOf(heading)])));
+    return ks.sheet(shown.headings, rows);
+  };
+
+  const connect = async (box) => {
+    box.sheet = sheet;
+    new ResizeObserver(() => shown && setColumns()).observe(box);
+    api = await dash_ag_grid.getApiAsync("grid");
+    // Tab leaves the grid; the arrow keys move within it.
+    api.updateGridOptions({ tabToNextCell: () => false, tabToNextHeader: () => false });
+    api.addEventListener("rowDataUpdated", () => {
+      api.refreshCells({ force: true });
+      markChosen();
+    });
+    markChosen();
+  };
+
+  ks.drawGrid = (grid) => {
+    document.getElementById("split").hidden = !grid;
+    if (!grid) return;
+    const wanted = JSON.stringify([grid, ks.host.query().get("cols")]);
+    if (wanted === content) return;
+    [content, shown] = [wanted, { ...grid }];
+    shown.widths = grid.headings.map(widthOf);
+    const box = document.getElementById("grid-box");
+    if (!box.sheet) connect(box);
+    box.style.setProperty("--rows", grid.rows.length);
+    document.getElementById("grid-title").textContent = grid.title;
+    ks.keepingFocus(() => document.getElementById("grid-tools").replaceChildren(...ks.columnTools(grid)));
+    ks.fill("grid-notes", [{ type: "notes", lines: grid.notes }]);
+    setColumns();
+    const byId = (cells) => Object.fromEntries(grid.headings.map((heading, at) => [idOf(heading), cells[at]]));
+    dash_clientside.set_props("grid", { rowData: grid.rows.map((cells, at) => ({ id: grid.links[at].sel, cells: byId(cells) })) });
+  };
+
+  // Columns and rows are replaced one after the other, so for a moment a column may have no cell.
+  const cellOf = ({ data, colDef }) => data.cells[colDef.colId] ?? { text: "" };
+
+  window.dashAgGridFunctions = {
+    cellOf,
+    unknownLast: (a, b, _rowA, _rowB, descending) => ks.compareCells({ value: a }, { value: b }, true, descending),
+    isChosen: (id) => id === String(ks.selected),
+    pickOnEnter: ({ event, data }) => event.key === "Enter" && ks.go({ sel: data.id }),
+  };
+
+  const metricHeader = ({ displayName, metric, progressSort }) => {
+    const onclick = ({ target }) => void (target.closest("[data-metric]") || progressSort());
+    const explains = { ...ks.explains(metric), tabindex: -1, "aria-label": `Explain ${displayName}` };
+    return el("div.metric-header", { onclick, title: displayName }, el("span", null, displayName), el("span.explained", explains, "ⓘ"));
+  };
+  const renderer = (draw) => (params) => {
+    const ref = (node) => void node?.replaceChildren(draw(params));
+    return React.createElement("div", { ref, style: { width: "100%" } });
+  };
+  window.dashAgGridComponentFunctions = {
+    Cell: renderer((params) => ks.cell(cellOf(params))),
+    Name: renderer((params) => ks.nameCell(cellOf(params))),
+    MetricHeader: renderer(metricHeader),
+  };
+}

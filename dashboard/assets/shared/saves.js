@@ -1,0 +1,65 @@
+// Gives every table and figure a menu that downloads it. A table is an element with a `sheet()`.
+{
+  const { el } = ks;
+  const SAVED = "div.table, #grid-box, div.plot, svg.figure";
+
+  const nameOf = (node) => {
+    const title = node.label || (node.matches("svg") && node.ariaLabel) || node.closest(".card")?.querySelector("h2")?.textContent;
+    return (title || "kernelscope").toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "-").slice(0, 60).replace(/^-|-$/g, "");
+  };
+
+  const TABLES = {
+    // The mark at the start tells spreadsheets that the text is UTF-8.
+    csv: (node) => new Blob(["\ufeff", ks.csv(node.sheet())], { type: "text/csv" }),
+    xlsx: (node) => ks.host.workbook({ name: nameOf(node), ...node.sheet() }),
+  };
+  const FIGURES = { svg: (node) => ks.asSvg(node), png: (node) => ks.asPng(node) };
+
+  const download = (blob, name) => {
+    const href = URL.createObjectURL(blob);
+    el("a", { href, download: name }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60000);
+  };
+
+  // `find` is asked at each click, since a figure may have been redrawn.
+  const menuFor = (find) => {
+    const isTable = Boolean(find().sheet);
+    const fault = el("p.note", { role: "alert", hidden: "hidden" });
+    const item = ([kind, make]) => {
+      const onclick = async () => {
+        try {
+          fault.hidden = true;
+          download(await make(find()), `${nameOf(find())}.${kind}`);
+        } catch (error) {
+          Object.assign(fault, { hidden: false, textContent: `The download failed. ${error.message}` });
+          menu.open = true;
+        }
+      };
+      return (kind !== "xlsx" || ks.host.workbook) && el("button", { onclick }, `Download as ${kind === "xlsx" ? kind : kind.toUpperCase()}`);
+    };
+    const title = `Download this ${isTable ? "table" : "figure"}`;
+    const icon = ks.svg("svg", { viewBox: "0 0 14 14" }, ks.svg("path", { d: "M7 1v8M3.5 5.5 7 9l3.5-3.5M1.5 12.5h11" }));
+    const menu = ks.menu(el("summary", { title, "aria-label": title }, icon), Object.entries(isTable ? TABLES : FIGURES).map(item), fault);
+    menu.classList.add("saves");
+    return menu;
+  };
+
+  // A card that holds one table or figure has the menu in its header.
+  const attach = (node) => {
+    node.hasMenu = true;
+    const card = node.closest(".card:not(#panels)");
+    const header = card?.querySelectorAll(SAVED).length === 1 && card.querySelector(":scope > header");
+    const home = header || (node.matches("svg") ? node.parentElement : node);
+    if (home.querySelector(":scope > .saves")) return;
+    home.classList.toggle("saving", !header);
+    const around = header ? card : home;
+    home.append(menuFor(() => (node.isConnected ? node : around.querySelector(SAVED))));
+  };
+
+  const attachAll = () => {
+    for (const node of document.querySelectorAll(SAVED)) {
+      if (!node.hasMenu && (node.sheet || node.matches("div.plot, svg"))) attach(node);
+    }
+  };
+  new MutationObserver(attachAll).observe(document.documentElement, { childList: true, subtree: true });
+}

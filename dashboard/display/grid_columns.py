@@ -1,0 +1,65 @@
+"""Columns that are added to the kernel grid: metrics, and the speedup over a baseline."""
+
+from collections.abc import Sequence
+
+import msgspec
+
+from kernelscope.analysis.metric_columns import MOST_COLUMNS, MetricColumn, metric_columns
+from kernelscope.analysis.view import View
+from kernelscope.errors import listed
+from kernelscope.metrics.series import Normalization
+from kernelscope.result import Pair
+from kernelscope.units import UNKNOWN, Notation, symbol_of
+
+from .blocks import Block
+from .comparison import speedup_text
+from .grid import Cell, Heading
+
+
+def with_metrics(grid: Block, view: View, ids: Sequence[str], per: Normalization, notation: Notation) -> Block:
+    columns, ranks = metric_columns(view, ids, per), [kernel.rank for kernel in view.kernels]
+    for column in columns:
+        values, unit = dict(zip(ranks, column.values, strict=True)), symbol_of(column.unit)
+        cells = [Cell(notation.text(values[rank], unit), values[rank]) for rank in _ranks(grid)]
+        grid = _with_column(grid, _title(column), cells, metric=column.id)
+    unknown = [name for name in ids if view.subject.catalog.metric(name) is None]
+    empty = [column.label for column in columns if all(value is None for value in column.values)]
+    notes = {
+        f"Left out, since this run has no such metric: {listed(name[:60] for name in unknown)}.": unknown,
+        f"This capture gives no value for {listed(empty)}.": empty,
+        f"At most {MOST_COLUMNS} metrics can be columns.": len({*ids} - {*unknown}) > MOST_COLUMNS,
+    }
+    return grid | {"notes": [*(note for note, holds in notes.items() if holds), *grid["notes"]]}
+
+
+def with_speedups(grid: Block, pairs: Sequence[Pair]) -> Block:
+    by_rank = {pair.new_rank: pair for pair in pairs if pair.new_rank is not None}
+    if not by_rank:
+        note = "No speedup for each row, since the runs were matched in another grouping. See the Compare page."
+        return grid | {"notes": [note, *grid["notes"]]}
+    return _with_column(grid, "Speedup", [_speedup(by_rank.get(rank)) for rank in _ranks(grid)])
+
+
+def _speedup(pair: Pair | None) -> Cell:
+    if pair is None:
+        return Cell(UNKNOWN)
+    text = pair.verdict if pair.speedup is None else speedup_text(pair.speedup)
+    return Cell(text, pair.speedup, tone=pair.verdict, hint=": ".join(filter(None, [pair.verdict, pair.reason])))
+
+
+def _title(column: MetricColumn) -> str:
+    """Says what the cells' own unit leaves out."""
+    symbol = symbol_of(column.unit)
+    if symbol == column.unit:
+        return column.label
+    return f"{column.label} per launch" if symbol else f"{column.label} ({column.unit})"
+
+
+def _ranks(grid: Block) -> list[int]:
+    return [int(link["sel"]) for link in grid["links"]]
+
+
+def _with_column(grid: Block, label: str, cells: Sequence[Cell], **more: str) -> Block:
+    heading = msgspec.to_builtins(Heading(label, numeric=True)) | more
+    rows = [[*row, cell] for row, cell in zip(grid["rows"], msgspec.to_builtins(cells), strict=True)]
+    return grid | {"headings": [*grid["headings"], heading], "rows": rows}

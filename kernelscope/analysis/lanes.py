@@ -1,0 +1,139 @@
+"""Lays launches out in time, in a lane for each device and stream, and merges those too small to see."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..errors import counted
+from ..model import Floats, Ints, Labels, Mask
+from ..result import Kernel
+from .view import View
+
+MOST_MARKS = 3000
+MOST_LANES = 12
+MOST_BINS = 1000
+
+
+@dataclass(frozen=True)
+class Marks:
+    """Each is one launch, or several. Then `rank`, `launch` and `launch_ns` are those of the longest launch of the
+    bound that takes the most time in it."""
+
+    lane: Ints
+    start_ns: Floats
+    length_ns: Floats
+    filled: Floats  # the part of its length in which something ran, up to 1
+    launches: Ints
+    rank: Ints
+    launch: Ints
+    launch_ns: Floats
+
+
+class Lanes:
+    """The launches of some kernels that have a start and a duration, in order of start."""
+
+    def __init__(self, view: View, kernels: Sequence[Kernel]) -> None:
+        ranking, launches = view.ranking, view.subject.run.launches
+        is_timed = ~np.isnan(launches.start_ns + launches.duration_ns) & (launches.count == 1)
+        positions = ranking.positions_of(list(kernels))
+        rows = ranking.scope.rows[positions]
+        self.untimed = int(launches.count[rows][~is_timed[rows]].sum())
+        order = np.flatnonzero(is_timed[rows])
+        order = order[np.argsort(launches.start_ns[rows[order]], kind="stable")]
+        rows = rows[order]
+        self.rank, self.launch = ranking.groups.index[positions[order]], launches.launch[rows]
+        self.start, self.duration = launches.start_ns[rows], launches.duration_ns[rows]
+        self.end, self.device = self.start + self.duration, launches.device.codes[rows]
+        self.lane, self.names = _lanes(launches.device.take(rows), launches.stream.take(rows), self.duration)
+        self.bound = Labels.of(kernel.bound for kernel in ranking.kernels).codes[self.rank]
+        self.devices = np.flatnonzero(np.bincount(self.device))
+        # Otherwise a gap may hold launches that were filtered out.
+        self.is_all = len(rows) == np.count_nonzero(is_timed & np.isin(launches.device.codes, self.devices))
+
+    def __len__(self) -> int:
+        return len(self.start)
+
+    @property
+    def extent(self) -> tuple[float, float]:
+        return float(self.start[0]), float(self.end.max())
+
+    def within(self, low: float, high: float) -> Ints:
+        return np.flatnonzero((self.end >= low) & (self.start <= high))
+
+    def busy_pct(self, low: float, high: float) -> float:
+        """The mean over the devices. Launches that overlap count once."""
+        busy_ns = 0.0
+        for device in self.devices:
+            start, end = (np.clip(times[self.device == device], low, high) for times in (self.start, self.end))
+            reached = np.append(low, np.maximum.accumulate(end)[:-1])
+            busy_ns += np.maximum(0, end - np.maximum(start, reached)).sum()
+        return float(100 * busy_ns / (high - low) / len(self.devices))
+
+    def marks(self, low: float, high: float) -> Marks:
+        at = self.within(low, high)
+        start, end, duration, lane = self.start[at], self.end[at], self.duration[at], self.lane[at]
+        mark = np.arange(len(at))
+        if len(at) > MOST_MARKS:
+            bins = min(MOST_BINS, MOST_MARKS // len(self.names))
+            is_long = duration > (high - low) / bins  # such a launch keeps a mark of its own
+            mark = _renumbered(2 * (lane * bins + _bin_of(start, low, high, bins)) + is_long)
+        launches = np.bincount(mark)
+        first, last = -_largest(mark, -start), _largest(mark, end)
+        of_bound = mark * (self.bound.max() + 1) + self.bound[at]
+        bound_ns = np.bincount(of_bound, duration)[of_bound]
+        leading_ns = np.where(bound_ns == _largest(mark, bound_ns)[mark], duration, -1)
+        leads = np.flatnonzero(leading_ns == _largest(mark, leading_ns)[mark])
+        lead = np.zeros(len(launches), np.int64)
+        lead[mark[leads]] = at[leads]
+        length = last - first
+        filled = np.divide(np.bincount(mark, duration), length, out=np.ones(len(length)), where=length > 0)
+        named = self.rank[lead], self.launch[lead], self.duration[lead]
+        return Marks(self.lane[lead], first, length, np.minimum(filled, 1), launches, *named)
+
+    def presence(self, ranks: Sequence[int], low: float, high: float) -> Mask:
+        """For each of these ascending ranks, whether the kernel runs in each of MOST_BINS equal stretches."""
+        at = self.within(low, high)
+        at = at[np.isin(self.rank[at], ranks)]
+        row, size = np.searchsorted(ranks, self.rank[at]) * (MOST_BINS + 1), len(ranks) * (MOST_BINS + 1)
+        begun = np.bincount(row + _bin_of(self.start[at], low, high, MOST_BINS), minlength=size)
+        ended = np.bincount(row + _bin_of(self.end[at], low, high, MOST_BINS) + 1, minlength=size)
+        return np.cumsum(begun - ended).reshape(len(ranks), -1)[:, :MOST_BINS] > 0
+
+
+def reads_counters(view: View) -> bool:
+    """Whether the profiler read hardware counters. Traces, which name operators, may hold estimated rates."""
+    counters = view.subject.catalog.raw.values()
+    return any(each.count for each in counters) or bool(counters and not view.subject.run.launches.op.present())
+
+
+def _bin_of(times: Floats, low: float, high: float, bins: int) -> Ints:
+    return np.clip((times - low) * (bins / (high - low)), 0, bins - 1).astype(np.int64)
+
+
+def _renumbered(keys: Ints) -> Ints:
+    return (np.cumsum(np.bincount(keys) > 0) - 1)[keys]
+
+
+def _largest(groups: Ints, values: Floats) -> Floats:
+    largest = np.full(groups.max(initial=-1) + 1, -np.inf)
+    np.maximum.at(largest, groups, values)
+    return largest
+
+
+def _lanes(device: Labels, stream: Labels, duration: Floats) -> tuple[Ints, list[str]]:
+    """Each launch's lane, and the lanes' names. Where there are too many, the least busy share the last."""
+    pairs, pair = np.unique(device.codes * len(stream.names) + stream.codes, return_inverse=True)
+    labels = [(device.names[code // len(stream.names)], stream.names[code % len(stream.names)]) for code in pairs]
+    busiest = np.argsort(-np.bincount(pair, duration), kind="stable").tolist()
+    kept = busiest if len(busiest) <= MOST_LANES else busiest[: MOST_LANES - 1]
+    kept = sorted(kept, key=lambda at: [(len(name), name) for name in labels[at]])
+    lane = np.full(len(pairs), len(kept))
+    lane[kept] = np.arange(len(kept))
+    rest = [counted(len(pairs) - len(kept), "other stream")] if len(kept) < len(pairs) else []
+    return lane[pair], [*(_name(*labels[at]) for at in kept), *rest]
+
+
+def _name(device: str, stream: str) -> str:
+    text = ", ".join(f"{noun} {name}" for noun, name in (("device", device), ("stream", stream)) if name) or "launches"
+    return text[0].upper() + text[1:]
