@@ -44,7 +44,7 @@ def answer(words: Words, link: Linker) -> Block | None:
     else:
         tiles = [tile("Peak", ranked[-1])]
         if sweep.y != SHARE and (share := (best := ranked[-1].point.kernel).pct_of_roof) is not None:
-            detail = "its data may stay in cache" if share > 100 and best.roof == "dram" else f"bound: {best.bound}"
+            detail = best.note or ("" if best.bound == "unknown" else f"{best.bound}-bound")
             tiles.append(blocks.tile("Share of the roof at the peak", words.notation.text(share, "%"), detail))
         is_joined = any(line.is_joined and line.marks[1:] for line in sweep.lines if not line.run)
         tiles.append(_cliff(words, link) if is_joined else tile("Lowest", ranked[0]))
@@ -57,7 +57,7 @@ def _cliff(words: Words, link: Linker) -> Block:
     if not (cliff := words.sweep.cliff()):
         return blocks.tile("Worst cliff", "none", f"no step falls by {CLIFF_PCT}% or more")
     before, after, pct = cliff
-    detail = f"at {words.place(after)}, after {words.value(words.sweep.layout.x, before.x)}"
+    detail = f"from {words.value(words.sweep.layout.x, before.x)} to {words.place(after)}"
     return blocks.tile("Worst cliff", f"-{words.notation.text(pct, '%')}", detail, link(after))
 
 
