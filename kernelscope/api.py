@@ -31,22 +31,33 @@ Roofs: TypeAlias = Literal["measured", "published"]
 
 
 def open_runs(
-    path: PathLike, *, soc: PathLike | None = None, roofs: Roofs = "measured", config_dir: PathLike | None = None
+    path: PathLike,
+    *,
+    soc: PathLike | None = None,
+    roofs: Roofs = "measured",
+    config_dir: PathLike | None = None,
+    cache: bool = True,
 ) -> list[Profile]:
     """Open every capture at a path: a file, a profiler's folder, or a folder of those.
 
-    `soc` is a chip's name or YAML file, and `config_dir` a folder of your own panels.
+    `soc` is a chip's name or YAML file, and `config_dir` a folder of your own panels. Without `cache`, the input
+    is read afresh and nothing is kept.
     """
     _check_choice("roofs", roofs, get_args(Roofs))
     settings = Settings(os.fspath(soc) if soc else None, roofs, (Path(config_dir),) if config_dir else ())
-    return [Profile(View(Subject(run, settings))) for run in read_runs(Path(path))]
+    return [Profile(View(Subject(run, settings))) for run in read_runs(Path(path), cached=cache)]
 
 
 def open_run(
-    path: PathLike, *, soc: PathLike | None = None, roofs: Roofs = "measured", config_dir: PathLike | None = None
+    path: PathLike,
+    *,
+    soc: PathLike | None = None,
+    roofs: Roofs = "measured",
+    config_dir: PathLike | None = None,
+    cache: bool = True,
 ) -> Profile:
     """Open the one capture at a path. Takes the same arguments as `open_runs`."""
-    profiles = open_runs(path, soc=soc, roofs=roofs, config_dir=config_dir)
+    profiles = open_runs(path, soc=soc, roofs=roofs, config_dir=config_dir, cache=cache)
     if len(profiles) > 1:
         names = listed(profile.name for profile in profiles)
         raise InputError(f"{path}: holds {len(profiles)} runs ({names}). Name one of them, or use open_runs.")

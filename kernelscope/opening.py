@@ -9,9 +9,9 @@ from .readers import read_runs
 from .readers.discover import distinct_names
 
 
-def read_paths(paths: Sequence[Path]) -> list[list[Run]]:
+def read_paths(paths: Sequence[Path], *, cached: bool = False) -> list[list[Run]]:
     """The runs at each path. Runs that would share a name take on the names of their parent folders."""
-    read = {path: read_runs(path) for path in dict.fromkeys(paths)}
+    read = {path: read_runs(path, cached=cached) for path in dict.fromkeys(paths)}
     entries = [(path, run) for path in paths for run in read[path]]
     names = [run.name for _, run in entries]
     for depth in range(1, 6):

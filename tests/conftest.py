@@ -30,6 +30,7 @@ def home(tmp_path_factory, monkeypatch):
     """Keeps the user's calibrations out of the tests, and the tests' out of theirs."""
     folder = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("KERNELSCOPE_HOME", str(folder))
+    monkeypatch.setenv("KERNELSCOPE_CACHE_GB", "0")  # so that readers are what is tested
     return folder
 
 

@@ -89,7 +89,7 @@ def selection_of(args: argparse.Namespace, position: int = 0) -> Selection:
 def open_views(args: argparse.Namespace) -> Opened:
     paths, settings = paths_of(args), settings_of(args)
     protect_inputs(getattr(args, "output", None), paths)
-    subjects = [[Subject(run, settings) for run in runs] for runs in read_paths(paths)]
+    subjects = [[Subject(run, settings) for run in runs] for runs in read_paths(paths, cached=not args.no_cache)]
     groups = _filtered(subjects, [selection_of(args, position) for position in range(len(paths))])
     views = [view for group in groups for view in group]
     if getattr(args, "per_launch", False):

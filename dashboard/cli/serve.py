@@ -33,7 +33,9 @@ def execute(args: argparse.Namespace) -> int:
 
     prefix = listening.checked_prefix(args.url_prefix)
     is_history_alone = getattr(args, "db", None) and not (args.paths or args.flagged_paths)
-    library = Library([] if is_history_alone else inputs.paths_of(args), inputs.settings_of(args))
+    library = Library(
+        [] if is_history_alone else inputs.paths_of(args), inputs.settings_of(args), cached=not args.no_cache
+    )
     query = _first_query(args, library)
     _check(library, query)
     with inputs.history_if_any(args) as history, listening.listen(args.host, args.port) as listener:

@@ -56,8 +56,8 @@ class OpenRun:
 
 
 class Library(Listing):
-    def __init__(self, roots: Sequence[Path], settings: Settings) -> None:
-        super().__init__(roots)
+    def __init__(self, roots: Sequence[Path], settings: Settings, *, cached: bool = False) -> None:
+        super().__init__(roots, cached=cached)
         self.settings = settings
         self._open: Recent[OpenRun | str] = Recent(MOST_OPEN_RUNS)  # or why it cannot be opened
         self._loader = Loader()

@@ -10,6 +10,7 @@ from threading import Lock
 from kernelscope.errors import InputError, suggestion
 from kernelscope.model import Run
 from kernelscope.readers import find_captures
+from kernelscope.readers.cached import read_cached
 from kernelscope.readers.capture import Capture, refusal
 from kernelscope.readers.discover import distinct_names
 from kernelscope.readers.reach import check_reach, confined_to
@@ -26,10 +27,10 @@ class Entry:
 
 
 class Listing:
-    def __init__(self, roots: Sequence[Path]) -> None:
+    def __init__(self, roots: Sequence[Path], *, cached: bool = False) -> None:
         """Raises where a path holds no capture."""
         self.roots = list(dict.fromkeys(roots))
-        self._scanning = Lock()
+        self._scanning, self._read = Lock(), read_cached if cached else None
         # A capture's other files lie beside the one that was named, or beside where that one leads.
         self._served = [
             folder
@@ -57,7 +58,7 @@ class Listing:
     def read(self, entry: Entry) -> Run:
         """Links are checked again as each file is opened, since they may have changed."""
         with confined_to(self._served):
-            return entry.capture.open()
+            return entry.capture.open(self._read)
 
     def _scan(self, *, strict: bool) -> dict[str, Entry]:
         found: list[tuple[Path, Capture]] = []

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
@@ -67,6 +68,16 @@ class Labels:
         return [self.names[code] for code in self.codes.tolist()]
 
 
+class Bounded(ABC):
+    """A source of a column that knows the column's range without reading it. Both ends are NaN if none is known."""
+
+    low: float
+    high: float
+
+    @abstractmethod
+    def __call__(self) -> Floats: ...
+
+
 class Columns(Mapping[str, Floats]):
     """Numeric columns by name, with NaN for unknown. A function is called each time its column is asked for."""
 
@@ -88,6 +99,13 @@ class Columns(Mapping[str, Floats]):
 
     def __or__(self, other: Columns) -> Columns:
         return Columns(self.sources | other.sources)
+
+    def bounds(self, name: str) -> tuple[float, float]:
+        """The least and the greatest known value."""
+        if isinstance(source := self.sources[name], Bounded):
+            return source.low, source.high
+        values = self[name]
+        return float(np.fmin.reduce(values, initial=np.nan)), float(np.fmax.reduce(values, initial=np.nan))
 
     def take(self, rows: Ints) -> Columns:
         """Pick rows; -1 picks NaN."""

@@ -1,6 +1,7 @@
 """What a reader hands back when it recognises files."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Protocol
@@ -19,8 +20,18 @@ class Capture:
     read: Callable[[], Run]
     name: str = ""
 
-    def open(self) -> Run:
-        run = self.read()
+    @property
+    def size(self) -> int:
+        """Stored bytes."""
+        total = 0
+        for file in self.files:
+            with suppress(OSError):
+                total += file.stat().st_size
+        return total
+
+    def open(self, read: Callable[["Capture"], Run] | None = None) -> Run:
+        """`read` stands in for the capture's own."""
+        run = read(self) if read else self.read()
         if not len(run.launches) and not run.cases:
             raise InputError(f"{self.path}: holds no kernel launches. Check that the program ran a kernel.")
         return replace(run, name=self.name or run.name, path=self.path)

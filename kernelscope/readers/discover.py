@@ -11,6 +11,7 @@ from ..model import Run
 from . import bench, run_folder
 from .amd import rocprof, workload
 from .ascend import msprof_op, profile
+from .cached import read_cached
 from .capture import Capture, Reader
 from .nvidia import ncu, nsys
 from .pytorch import trace
@@ -57,13 +58,13 @@ _FORMAT_SUFFIXES = (
 )
 
 
-def read_runs(path: Path) -> list[Run]:
+def read_runs(path: Path, *, cached: bool = False) -> list[Run]:
     """Open every capture at a path. One that is broken is reported on the first run that opens."""
     runs: list[Run] = []
     faults: list[InputError] = []
     for capture in find_captures(path):
         try:
-            runs.append(capture.open())
+            runs.append(capture.open(read_cached if cached else None))
         except InputError as fault:
             faults.append(fault)
     if not runs:

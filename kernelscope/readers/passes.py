@@ -32,7 +32,7 @@ def join_passes(passes: Sequence[Pass], *, retime: bool = False, same_kernel: Ca
     for other in passes[1:]:
         rows = matching_rows(base, other.launches, same_kernel)
         added = Columns({name: each for name, each in other.launches.columns.sources.items() if name not in sources})
-        sources |= added.take(rows).sources
+        sources |= (added if _is_in_step(rows, other.launches) else added.take(rows)).sources
         durations.append(np.append(other.launches.duration_ns, np.nan)[rows])
         if added and (rows < 0).any():
             incomplete |= rows < 0
@@ -66,14 +66,22 @@ def matching_rows(base: Launches, other: Launches, same_kernel: Callable[[str], 
     devices = set(base.device.present())
     if len(devices) > 1 and devices == set(other.device.present()):
         keys.append(Labels.concatenate([base.device, other.device]).codes)
+    ids = np.concatenate([base.launch, other.launch])
+    is_alike = all(np.array_equal(key[: len(base)], key[len(base) :]) for key in (ids, *keys))
+    if is_alike and (np.diff(base.launch) > 0).all():  # as is usual, and then nothing need be sorted
+        return np.arange(len(base))
     kinds, _ = number_groups(keys)
     # Where one pass saw only some of the other's launches under the same ids, counting occurrences would mislead.
-    by_id = _rows_by(kinds, np.concatenate([base.launch, other.launch]), len(base))
+    by_id = _rows_by(kinds, ids, len(base))
     matched = by_id[by_id >= 0]
     if len(matched) == len(np.unique(matched)) == min(len(base), len(other)):
         return by_id
     occurrences = [_occurrences(kinds[: len(base)], base.launch), _occurrences(kinds[len(base) :], other.launch)]
     return _rows_by(kinds, np.concatenate(occurrences), len(base))
+
+
+def _is_in_step(rows: Ints, other: Launches) -> bool:
+    return np.array_equal(rows, np.arange(len(other)))
 
 
 def _rows_by(kinds: Ints, numbers: Ints, in_base: int) -> Ints:
@@ -123,7 +131,7 @@ def without_impossible(source: Pass, counters: Iterable[str], *, expect_times: b
             f"The duration is unknown for {counted(int((~timed).sum()), 'launch')} of {len(launches):,}: the "
             "timestamps are missing, rounded (as by a spreadsheet) or do not end after they start."
         )
-    spoilt = [name for name in counters if _is_impossible(launches.columns[name]).any()]
+    spoilt = [name for name in counters if _is_impossible(np.array(launches.columns.bounds(name))).any()]
     if spoilt:
         warnings.append(f"Negative counts in {listed(spoilt)} cannot be right, and are treated as unknown.")
     mended = Columns({name: partial(_possible, launches.columns, name) for name in spoilt})

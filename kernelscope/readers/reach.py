@@ -1,4 +1,4 @@
-"""Keeps a reader within some folders, for a server that must show nothing else."""
+"""Watches what a reader opens: a server confines it to some folders, and the cache notes each file."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -9,6 +9,7 @@ from pathlib import Path
 from ..errors import InputError
 
 _folders: ContextVar[Sequence[Path] | None] = ContextVar("folders", default=None)
+_opened: ContextVar[set[Path] | None] = ContextVar("opened", default=None)
 
 
 @contextmanager
@@ -21,7 +22,20 @@ def confined_to(folders: Sequence[Path]) -> Iterator[None]:
         _folders.reset(token)
 
 
+@contextmanager
+def noting() -> Iterator[set[Path]]:
+    opened: set[Path] = set()
+    token = _opened.set(opened)
+    try:
+        yield opened
+    finally:
+        _opened.reset(token)
+
+
 def check_reach(path: Path) -> None:
+    """Called before a file is read."""
+    if (opened := _opened.get()) is not None:
+        opened.add(path)
     folders = _folders.get()
     if folders is not None and not any(map(Path(os.path.realpath(path)).is_relative_to, folders)):
         raise InputError(f"{path}: leads out of the served folders. Serve the folder that it leads to as well.")

@@ -52,7 +52,6 @@ def open_database(file: InputFile) -> Iterator[sqlite3.Connection]:
                 copy = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "capture.db"
                 copy.write_bytes(file.content())
                 for suffix in journals:
-                    check_reach(Path(f"{path}{suffix}"))
                     shutil.copyfile(f"{path}{suffix}", f"{copy}{suffix}")
                 path, options = copy, "mode=rw"
             if not journals:
@@ -68,6 +67,7 @@ def open_database(file: InputFile) -> Iterator[sqlite3.Connection]:
 
 
 def _has_content(path: Path) -> bool:
+    check_reach(path)
     return path.is_file() and path.stat().st_size > 0
 
 

@@ -30,6 +30,11 @@ def labels(column: pa.ChunkedArray) -> Labels:
     return Labels.of([*names, ""]).take(integers(coded.indices, missing=len(names)))
 
 
+def of_floats(values: Floats) -> pa.ChunkedArray:
+    """Without a copy."""
+    return pa.chunked_array([pa.Array.from_buffers(pa.float64(), len(values), [None, pa.py_buffer(values)])])
+
+
 def _values(column: pa.ChunkedArray | pa.Array, dtype: type, missing: float) -> Any:
     array = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
     if not len(array):

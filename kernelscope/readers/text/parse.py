@@ -2,48 +2,79 @@
 
 import csv
 import io
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeAlias
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 
+from ...cache.columns import MappedColumn
 from ...progress import advance
-from . import arrow
+from . import arrow, pieces
 from .header import Header
 from .numbers import MISSING_WORDS
 
 _BLOCK_BYTES = 1 << 24  # no row may be longer
 _TAIL_BYTES = 1 << 20
+_Parse: TypeAlias = Callable[[pa.Buffer], "pa.Table | None"]
 csv.field_size_limit(max(csv.field_size_limit(), _BLOCK_BYTES))
 
 
-def parse_rows(
-    header: Header, names: Sequence[str], numeric: Sequence[str], ragged: bool
-) -> tuple[dict[str, pa.ChunkedArray], bool]:
-    """Return the named columns, and whether the last value may be incomplete.
+class Rows(NamedTuple):
+    columns: dict[str, pa.ChunkedArray]  # binary, but for numeric ones in a file whose numbers are plainly written
+    ends_mid_line: bool  # then the last value may be incomplete
+    mapped: dict[str, MappedColumn]  # the numeric ones again, where they lie in a file
 
-    Columns are binary, but for `numeric` ones in a file whose numbers are all plainly written.
-    """
-    body = _body(header)
+
+def parse_rows(header: Header, names: Sequence[str], numeric: Sequence[str], ragged: bool) -> Rows:
+    body, is_stored = _body(header), header.file.is_plain
     ends_mid_line = _check_ending(header, body, ragged)
+    unread = body.size if is_stored else 0
     if ragged or body[:_TAIL_BYTES].to_pybytes().count(f'{header.delimiter} "'.encode()):
-        body = _rewritten(header, body, ragged)
+        body, is_stored = _rewritten(header, body, ragged), False
     if not body.size:
-        return {name: pa.chunked_array([], pa.binary()) for name in names}, False
+        return Rows({name: pa.chunked_array([], pa.binary()) for name in names}, False, {})
     table = None
     if numeric and header.delimiter == ",":
-        table = _parse(header, body, names, numeric)
+        parse = _parser(header, names, numeric)
+        if body.size > 2 * pieces.PIECE_BYTES and (found := _in_pieces(header, body, is_stored, parse, names, numeric)):
+            return Rows(found[0], ends_mid_line, found[1])
+        table = parse(body)
     if table is None:
-        table = _parse(header, body, names, ())
-    advance(body.size if header.file.is_plain else 0)
-    return dict(zip(names, _without_filler(table, names).columns, strict=True)), ends_mid_line
+        table = _parser(header, names, ())(body)
+    assert table is not None
+    advance(unread)
+    return Rows(dict(zip(names, table.columns, strict=True)), ends_mid_line, {})
 
 
 def _body(header: Header) -> pa.Buffer:
     file = header.file
     content = pa.memory_map(str(file.path)).read_buffer() if file.is_plain else pa.py_buffer(file.content())
     return content.slice(header.body_offset)
+
+
+def _in_pieces(
+    header: Header, body: pa.Buffer, is_stored: bool, parse: _Parse, names: Sequence[str], numeric: Sequence[str]
+) -> tuple[dict[str, pa.ChunkedArray], dict[str, MappedColumn]] | None:
+    def read(offset: int, length: int) -> bytes:
+        if not is_stored:
+            return bytes(body.slice(offset, min(length, body.size - offset)))
+        with header.file.path.open("rb") as stream:  # what is read through the map would stay resident
+            stream.seek(header.body_offset + offset)
+            return stream.read(length)
+
+    def is_whole_row(line: bytes) -> bool:
+        return line.count(b'"') % 2 == 0 and len(_cells(line.decode("utf-8", "replace"), header)) == len(header.names)
+
+    position = {name: at for at, name in enumerate(names)}
+    places = [position[name] for name in numeric]
+    found = pieces.parse_in_pieces(read, body.size, is_whole_row, lambda piece: parse(pa.py_buffer(piece)), places)
+    if found is None:
+        return None
+    mapped = dict(zip(numeric, found[1], strict=True))
+    texts = iter(found[0].columns)
+    return {name: arrow.of_floats(mapped[name].stored) if name in mapped else next(texts) for name in names}, mapped
 
 
 def _check_ending(header: Header, body: pa.Buffer, ragged: bool) -> bool:
@@ -81,8 +112,8 @@ def _rewritten(header: Header, body: pa.Buffer, pad: bool) -> pa.Buffer:
     return pa.py_buffer(out.getvalue().encode())
 
 
-def _parse(header: Header, body: pa.Buffer, names: Sequence[str], numeric: Sequence[str]) -> pa.Table | None:
-    """Parse with `numeric` columns as floats; None where one of them holds something else."""
+def _parser(header: Header, names: Sequence[str], numeric: Sequence[str]) -> _Parse:
+    """It parses `numeric` columns as floats, and gives None where one of them holds something else."""
     torn: list[arrow_csv.InvalidRow] = []
 
     def on_odd_row(row: arrow_csv.InvalidRow) -> str:
@@ -96,23 +127,30 @@ def _parse(header: Header, body: pa.Buffer, names: Sequence[str], numeric: Seque
     # Columns go by position, since a header may repeat a name or leave one blank.
     position = {name: str(index) for index, name in reversed(list(enumerate(header.names)))}
     types = {position[name]: pa.binary() for name in names} | {position[name]: pa.float64() for name in numeric}
-    try:
-        return arrow_csv.read_csv(
-            pa.BufferReader(body),
-            arrow_csv.ReadOptions(column_names=list(map(str, range(len(header.names)))), block_size=_BLOCK_BYTES),
-            arrow_csv.ParseOptions(delimiter=header.delimiter, newlines_in_values=True, invalid_row_handler=on_odd_row),
-            arrow_csv.ConvertOptions(column_types=types, include_columns=list(types), null_values=MISSING_WORDS),
+    numbered = list(map(str, range(len(header.names))))
+    splitting = arrow_csv.ParseOptions(
+        delimiter=header.delimiter, newlines_in_values=True, invalid_row_handler=on_odd_row
+    )
+    converting = arrow_csv.ConvertOptions(column_types=types, include_columns=list(types), null_values=MISSING_WORDS)
+
+    def parse(body: pa.Buffer) -> pa.Table | None:
+        reading = arrow_csv.ReadOptions(
+            use_threads=body.size > _BLOCK_BYTES, block_size=_BLOCK_BYTES, column_names=numbered
         )
-    except pa.ArrowInvalid as error:
-        if torn:
-            row = torn[0]
-            raise header.file.fault(
-                f"a row has {row.actual_columns} cells where the header has {row.expected_columns} (it starts "
-                f"'{row.text[:40]}'). The file is cut off or damaged: mend that row, or repeat the capture."
-            ) from error
-        if numeric:
-            return None
-        raise header.file.fault(f"is not a well-formed table ({str(error)[:100]}). Export it again.") from error
+        try:
+            return _without_filler(arrow_csv.read_csv(pa.BufferReader(body), reading, splitting, converting), names)
+        except pa.ArrowInvalid as error:
+            if torn:
+                row = torn[0]
+                raise header.file.fault(
+                    f"a row has {row.actual_columns} cells where the header has {row.expected_columns} (it starts "
+                    f"'{row.text[:40]}'). The file is cut off or damaged: mend that row, or repeat the capture."
+                ) from error
+            if numeric:
+                return None
+            raise header.file.fault(f"is not a well-formed table ({str(error)[:100]}). Export it again.") from error
+
+    return parse
 
 
 def _without_filler(table: pa.Table, names: Sequence[str]) -> pa.Table:
@@ -120,12 +158,12 @@ def _without_filler(table: pa.Table, names: Sequence[str]) -> pa.Table:
     if table.num_columns < 3:
         return table
     keep = None
-    for column in table.columns[1:]:
+    for column in map(table.column, range(1, table.num_columns)):
         filled = pc.is_valid(column) if pa.types.is_floating(column.type) else pc.match_substring_regex(column, r"\S")
         keep = filled if keep is None else pc.or_(keep, filled)
         if arrow.flags(keep).all():
             break
-    if all(pa.types.is_binary(column.type) for column in table.columns[1:3]):
+    if all(pa.types.is_binary(table.column(index).type) for index in (1, 2)):
         repeats = [pc.starts_with(table.column(index), names[index]) for index in (1, 2)]
         keep = pc.and_not(keep, pc.and_(*repeats))
     return table if arrow.flags(keep).all() else table.filter(keep)

@@ -15,7 +15,7 @@ from . import arrow
 from .header import Header, column_key
 from .instants import Instants
 from .numbers import NumberStyle
-from .parse import parse_rows
+from .parse import Rows, parse_rows
 
 
 def read_table(
@@ -32,19 +32,17 @@ def read_table(
     """
     is_numeric = numeric if callable(numeric) else set(numeric).__contains__
     names = [name for name in dict.fromkeys(header.names) if name and not skip(name)]
-    columns, ends_mid_line = parse_rows(header, names, [name for name in names if is_numeric(name)], ragged)
-    return Table(header, columns, ends_mid_line)
+    return Table(header, parse_rows(header, names, [name for name in names if is_numeric(name)], ragged))
 
 
 class Table:
     """Columns are found whatever their letter case. Several names are alternative spellings."""
 
-    def __init__(self, header: Header, columns: Mapping[str, pa.ChunkedArray], ends_mid_line: bool) -> None:
+    def __init__(self, header: Header, rows: Rows) -> None:
         self.header = header
         self.file = header.file
-        self.names = list(columns)
-        self.ends_mid_line = ends_mid_line
-        self._columns = columns
+        self._columns, self.ends_mid_line, self._mapped = rows
+        self.names = list(self._columns)
         self._by_key = {column_key(name): name for name in reversed(self.names)}
         self._texts: dict[str, Labels] = {}
 
@@ -94,6 +92,8 @@ class Table:
         name = self.find(*spellings)
         if name is None:
             return np.full(len(self), np.nan)
+        if name in self._mapped:
+            return self._mapped[name]()
         if pa.types.is_floating(self._columns[name].type):
             values = arrow.floats(self._columns[name])
         elif (whole := self._plain_integers(name)) is not None:
@@ -125,7 +125,7 @@ class Table:
         for name in names.values():
             if not pa.types.is_floating(self._columns[name].type):
                 self.numbers(name)  # a bad cell is reported now, not when a panel first uses it
-        return Columns({ours: partial(self.numbers, name) for ours, name in names.items()})
+        return Columns({ours: self._mapped.get(name) or partial(self.numbers, name) for ours, name in names.items()})
 
     def keep(self, rows: Mask) -> Table:
         if rows.all():
@@ -133,7 +133,7 @@ class Table:
         bits = pa.py_buffer(np.packbits(rows, bitorder="little"))
         mask = pa.Array.from_buffers(pa.bool_(), len(rows), [None, bits])
         kept = {name: column.filter(mask) for name, column in self._columns.items()}
-        return Table(self.header, kept, self.ends_mid_line)
+        return Table(self.header, Rows(kept, self.ends_mid_line, {}))
 
     def fault(self, row: int, cause: str) -> InputError:
         return self.file.fault(f"row {row + 1:,} below the header: {cause}")
