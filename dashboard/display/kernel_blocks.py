@@ -85,7 +85,7 @@ def evidence(
     return blocks.present(
         verdict(kernel, run, notation),
         blocks.card("Findings", found, aside="by time at stake"),
-        blocks.row(blocks.stack(busy, measured), roofline) if roofline else blocks.row(busy, measured),
+        blocks.row(blocks.stack(busy, measured), blocks.stack(roofline)) if roofline else blocks.row(busy, measured),
     )
 
 

@@ -63,7 +63,7 @@ def _absent(view: View, panels: Sequence[Panel]) -> Block | None:
     if not has_counters(view):
         if view.subject.run.cases or not view.subject.catalog.counters:
             return None
-        lack = "No hardware counters were recorded for it, so there are no panels on pipes, caches or stalls."
+        lack = "No hardware counters were recorded for it, so its pipes, caches and stalls were not measured."
         return blocks.notes([f"{lack} To record them: kernelscope collect -o RUN -- COMMAND"])
     items = [
         {"title": f"{panel.number} {panel.title}", "text": f"Needs {listed(needs, 4)}.", "command": _command(panel)}

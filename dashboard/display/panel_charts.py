@@ -93,7 +93,7 @@ def _map(metrics: Sequence[MetricValue | None], spread: Imbalance, noun: str, no
         "label": most.label,
         "metric": most.id.partition("[")[0],
         "unit": unit,
-        "values": [value and float(f"{value:.5g}") for value in values],
+        "values": [value and float(f"{value:.6g}") for value in values],
         "text": _imbalance_text(spread, noun.lower(), notation),
     }
 

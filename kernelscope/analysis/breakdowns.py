@@ -7,7 +7,8 @@ from statistics import fmean
 from ..formula import Missing
 from ..metrics.catalog import Panel, Table
 from ..metrics.scope import Scope
-from ..metrics.series import Groups, Normalization, unit_of
+from ..metrics.series import Groups, Normalization, Series, unit_of
+from ..metrics.statistics import Stretches
 from ..result import MetricValue, known
 from .view import View
 
@@ -49,16 +50,15 @@ def slices(metrics: Iterable[MetricValue]) -> list[Slice]:
 
 def breakdowns(view: View, normalization: Normalization) -> Iterator[Breakdown]:
     """Of each panel's `chart: bars` tables, the one that accounts for most, unless it has nothing to compare."""
-    whole = Groups.single(len(view.scope.rows))
     for panel in view.subject.catalog.panels:
         tables = (each for each in panel.tables if each.spec.chart == "bars" and not each.sheet)
-        found = (Breakdown(panel, each, slices(_values(each, view.scope, whole, normalization))) for each in tables)
+        found = (Breakdown(panel, each, slices(_values(each, view.scope, normalization))) for each in tables)
         telling = (each for each in found if len(each.slices) > 1 and each.slices[0].pct >= 1)
         if broadest := max(telling, key=lambda each: sum(part.value for part in each.slices), default=None):
             yield broadest
 
 
-def _values(table: Table, scope: Scope, whole: Groups, normalization: Normalization) -> Iterator[MetricValue]:
+def _values(table: Table, scope: Scope, normalization: Normalization) -> Iterator[MetricValue]:
     """Without medians and the like, which cost a sort each."""
     for metric in table.metrics:
         if not isinstance(series := scope.series(metric, normalization), Missing):
@@ -70,8 +70,15 @@ def _values(table: Table, scope: Scope, whole: Groups, normalization: Normalizat
                 unit=unit_of(metric, normalization),
                 better=metric.better,
                 about=metric.about,
-                value=known(series.by_group(whole)[0]),
+                value=_overall(series),
             )
+
+
+def _overall(series: Series) -> float | None:
+    rows = len(series.values)
+    if series.is_total:
+        return known(Groups.single(rows).total(series.values)[0])
+    return known(Stretches.whole(rows).mean(series.values, series.weights, series.launches)[0])
 
 
 def imbalance(instances: Iterable[MetricValue]) -> Imbalance | None:

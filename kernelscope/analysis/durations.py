@@ -7,7 +7,8 @@ import numpy as np
 from ..model import Floats
 from .view import View
 
-MOST_POINTS = 100
+MOST_POINTS = 400
+BANDS = 100  # where there are more launches than that
 _BINS = 24
 _FENCE_IQRS = 3  # Tukey's fence for values that are far out
 _LEAST_GAP = 0.05  # of the median: a very steady kernel has no outliers a clock tick away
@@ -43,7 +44,7 @@ def durations(view: View) -> Durations | None:
     gap = max(_FENCE_IQRS * (q3 - q1), _LEAST_GAP * median)
     fences = (q1 - gap, q3 + gap) if len(ns) >= _FEWEST_JUDGED else (low, high)
     warm_up = int(np.argmin(ns > fences[1]))
-    runs = np.array_split(ns, min(len(ns), MOST_POINTS))
+    runs = np.array_split(ns, len(ns) if len(ns) <= MOST_POINTS else BANDS)
     is_log = high > _WIDEST_LINEAR * low > 0
     edges = (np.geomspace if is_log else np.linspace)(low, high, _BINS + 1 if high > low else 2)
     return Durations(

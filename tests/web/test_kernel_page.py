@@ -6,7 +6,7 @@ import re
 import numpy as np
 import pytest
 
-from kernelscope.analysis.durations import MOST_POINTS, durations
+from kernelscope.analysis.durations import BANDS, durations
 from kernelscope.analysis.floors import Floors
 from kernelscope.dashboard.display import kernel_blocks
 from kernelscope.dashboard.display.explanation import explanation_blocks
@@ -57,7 +57,7 @@ def test_warm_up_is_told_from_later_outliers_in_order_of_start():
 def test_many_launches_are_thinned_and_keep_their_extremes():
     times = np.arange(1000.0, 2000)
     spread = durations(view_of(run_of(*(launch(duration_ns=ns) for ns in times))))
-    assert len(spread.bands) == MOST_POINTS
+    assert len(spread.bands) == BANDS
     assert (spread.bands[0], spread.bands[-1], spread.starts[1]) == ((1000, 1004.5, 1009), (1990, 1994.5, 1999), 10)
     assert (spread.p5, spread.median, spread.outliers) == (pytest.approx(1049.95), 1499.5, 0)
 

@@ -1,26 +1,31 @@
-// Durations in launch order, beside their histogram. Positions are percentages, so it needs no redrawing.
+// Durations in launch order, beside their histogram. Within each, positions are percentages.
 {
   const { el } = ks;
 
-  const shape = (name, attributes, title) => {
+  const [HEIGHT, LEFT, BELOW, GAP] = [216, 72, 22, 14];
+
+  const shape = (name, { r, ...percentages }, title) => {
     const [tag, ...classes] = name.split(".");
-    const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
-    node.classList.add(...classes);
-    for (const [key, value] of Object.entries(attributes)) node.setAttribute(key, key === "r" ? value : `${value}%`);
-    if (title) node.appendChild(shape("title", {})).textContent = title;
-    return node;
+    const places = Object.fromEntries(Object.entries(percentages).map(([key, pct]) => [key, `${pct}%`]));
+    return ks.svg(tag, { class: classes.join(" "), ...places, ...(r && { r }) }, ...(title ? [ks.svg("title", {}, title)] : []));
   };
-  const canvas = (label, shapes) => {
-    const node = shape("svg", {});
-    node.setAttribute("role", "img");
-    node.setAttribute("aria-label", label);
-    node.append(...shapes.flat().filter(Boolean));
-    return node;
-  };
-  const placed = (text, side, pct) => {
-    const node = el("span", null, text);
-    node.style[side] = `${pct}%`;
-    return node;
+  const area = (...shapes) => ks.svg("svg", { overflow: "visible", y: 6, height: HEIGHT - BELOW - 6 }, ...shapes.flat().filter(Boolean));
+  const beside = (text, pct) => ks.svg("text", { x: -8, y: `${pct}%`, dy: 4, "text-anchor": "end" }, text);
+  const under = (text, pct) => ks.svg("text", { x: `${pct}%`, y: "100%", dy: 16, "text-anchor": "middle" }, text);
+
+  const framed = (label, points, histogram) => {
+    const node = ks.svg("svg", { class: "figure", role: "img", "aria-label": label, height: HEIGHT }, points, histogram);
+    const frame = el("div.frame", null, node);
+    new ResizeObserver(() => {
+      const width = Math.max(400, frame.clientWidth);
+      const split = Math.round(0.84 * width);
+      node.setAttribute("viewBox", `0 0 ${width} ${HEIGHT}`);
+      for (const [part, from, to] of [[points, LEFT, split - GAP], [histogram, split, width]]) {
+        part.setAttribute("x", from);
+        part.setAttribute("width", to - from);
+      }
+    }).observe(frame);
+    return frame;
   };
   const figure = (value) => value.toLocaleString("en-US", { maximumSignificantDigits: 7 });
 
@@ -74,24 +79,19 @@
     const behind = () => [
       shape("rect.usual", { x: 0, width: 100, y: p95, height: p5 - p95 }),
       ...ticks.map((tick) => across("line.rule", y(tick))),
+      across("line.rule", 100),
       across("line.median", median),
     ];
     const warmUp = block.warm_up > 0 && shape("rect.warm", { x: 0, y: 0, width: Math.max(0.5, x(block.warm_up)), height: 100 });
     const points = marks(block, x, y).flat();
+    const times = ticks.map((tick) => beside(`${figure(tick)} ${block.unit}`, y(tick)));
+    const places = evenTicks(1, block.count, 1).map((tick) => under(figure(tick), x(tick - 0.5)));
     const key = (kind, text) => el("span", null, el(`span.key.${kind}`), text);
     return el(
       "div.durations",
       null,
       el("p", null, block.text),
-      el(
-        "div.frame",
-        null,
-        el("div.times.aside", null, ticks.map((tick) => placed(`${figure(tick)} ${block.unit}`, "top", y(tick)))),
-        canvas(block.text, [warmUp, behind(), points]),
-        canvas("Histogram of the durations", [behind(), bins(block, y)]),
-        el("div.places.aside", null, evenTicks(1, block.count, 1).map((tick) => placed(figure(tick), "left", x(tick - 0.5)))),
-        el("div.aside", null, "how often"),
-      ),
+      framed("Durations", area(warmUp, behind(), points, times, places), area(behind(), bins(block, y), under("How often", 50))),
       el(
         "p.note.keys",
         null,

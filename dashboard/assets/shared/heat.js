@@ -2,7 +2,8 @@
 {
   const { el } = ks;
   const MOST_ACROSS = 32;
-  const figure = (value) => (value === null ? "–" : value.toLocaleString("en-US", { maximumSignificantDigits: 4 }));
+  const digits = (value) => (Math.abs(value) < 100 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 0 });
+  const figure = (value) => (value === null ? "–" : value.toLocaleString("en-US", digits(value)));
 
   const cellsOf = (block, map, most) => {
     const across = Math.min(MOST_ACROSS, block.instances.length);

@@ -67,6 +67,7 @@ ks.draw.panels = (block) => {
   const search = () => {
     const found = panels.map((panel) => panel.search(input.value.trim().toLowerCase()));
     nothing.hidden = found.includes(true);
+    showAll.hidden = !input.value;
   };
   let timer;
   const oninput = () => {
@@ -76,8 +77,14 @@ ks.draw.panels = (block) => {
   };
   const input = el("input", { id: "find", type: "search", placeholder: "Search metrics", "aria-label": "Search metrics", oninput });
   input.value = ks.host.query().get("find") ?? "";
+  const clear = () => {
+    input.value = "";
+    input.focus();
+    oninput();
+  };
+  const showAll = el("button.button", { id: "all-panels", onclick: clear }, "Show every panel");
   const heading = el("h2", null, "Panels ", el("span.aside", null, "click a metric to have it explained"));
-  const section = el("section.card", { id: "panels" }, el("header", null, heading, input), panels, nothing);
+  const section = el("section.card", { id: "panels" }, el("header", null, heading, input), panels, nothing, showAll);
   search();
   return section;
 };
