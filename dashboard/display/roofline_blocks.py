@@ -1,13 +1,19 @@
 """The roofline on a web page."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
-from kernelscope.result import RunResult
-from kernelscope.units import Notation
+from kernelscope.analysis.roofline import bandwidth_pct
+from kernelscope.result import Pair, RoofPoint, RunResult
+from kernelscope.units import UNKNOWN, Notation
 
-from ..figures.roofline import MOST_KERNELS, plotted_levels, roofline_figure
+from ..figures.roofline import MOST_ARROWS, MOST_KERNELS, Layer, plotted_levels, roofline_figure
+from ..figures.roofs import rate_unit
 from . import blocks
 from .blocks import Block
+from .grid import Cell, Grid, Heading
+from .summary import figure, noun
+
+MOST_ROWS = 600
 
 
 def usual_roofs(run: RunResult, *, every_level: bool) -> list[str]:
@@ -16,19 +22,130 @@ def usual_roofs(run: RunResult, *, every_level: bool) -> list[str]:
     return [*plotted_levels(run)[: None if every_level else 1], *used]
 
 
-def roofline_card(run: RunResult, notation: Notation, shown: Collection[str], *, tall: bool = False) -> Block | None:
-    figure = roofline_figure(run, notation, shown, tall=tall)
-    if figure is None:
-        return None
-    lines = list(run.roofline.notes)
-    if len({point.rank for point in run.roofline.points}) > MOST_KERNELS:
-        lines.append(f"Only the longest {MOST_KERNELS} are plotted.")
-    bases = " and ".join(sorted({roof.basis for roof in run.roofline.roofs if roof.key in shown}))
-    parts = [f"{bases} roofs" if bases else "no roofs are known for this device: name it with --soc"]
-    if len(run.kernels) > 1:
-        parts.append("larger points take more time")
-    return blocks.card("Roofline", blocks.plot(figure, tall=tall), blocks.notes(lines), aside=" · ".join(parts))
+def shared_roofs(runs: Sequence[RunResult]) -> list[str]:
+    """Several runs are hard enough to tell apart at one memory level."""
+    return list(dict.fromkeys(key for run in runs for key in usual_roofs(run, every_level=len(runs) == 1)))
 
 
 def no_roofline(run: RunResult) -> str:
     return " ".join(["No roofline.", *run.roofline.notes])
+
+
+def layer_of(run: RunResult, shown: Collection[str], most: int = MOST_KERNELS) -> Layer:
+    points = _plottable(run, shown)
+    ranks = set(sorted({point.rank for point in points})[:most])
+    return Layer(run, [point for point in points if point.rank in ranks])
+
+
+def baseline_layer(base: RunResult, after: Layer, pairs: Sequence[Pair], shown: Collection[str], most: int) -> Layer:
+    """The baseline's longest, and whatever else an arrow starts from."""
+    plotted = {point.rank for point in after.points}
+    becomes = {
+        pair.base_rank: pair.new_rank
+        for pair in pairs
+        if pair.base_rank is not None and pair.new_rank is not None and pair.new_rank in plotted
+    }
+    ranks = {point.rank for point in layer_of(base, shown, most).points} | becomes.keys()
+    return Layer(base, [point for point in _plottable(base, shown) if point.rank in ranks], becomes)
+
+
+def _plottable(run: RunResult, shown: Collection[str]) -> list[RoofPoint]:
+    return [point for point in run.roofline.points if point.level in shown and point.per_second > 0]
+
+
+def roofline_card(
+    run: RunResult, notation: Notation, shown: Collection[str], *, tall: bool = False, most: int = MOST_KERNELS
+) -> Block | None:
+    return layered_card([layer_of(run, shown, min(most, MOST_KERNELS))], notation, shown, tall=tall)
+
+
+def before_and_after(base: RunResult, run: RunResult, pairs: Sequence[Pair], notation: Notation) -> Block | None:
+    """None unless both runs have points."""
+    shown = shared_roofs([run, base])
+    after = layer_of(run, shown)
+    before = baseline_layer(base, after, pairs, shown, MOST_KERNELS)
+    return layered_card([after, before], notation, shown, tall=True) if before.points and after.points else None
+
+
+def layered_card(
+    layers: Sequence[Layer], notation: Notation, shown: Collection[str], *, tall: bool, notes: Sequence[str] = ()
+) -> Block | None:
+    drawn = roofline_figure(layers, notation, shown, tall=tall)
+    if drawn is None:
+        return None
+    lines = list(notes)
+    for layer in layers:
+        if own := " ".join(_layer_notes(layer, shown)):
+            lines.append(f"{layer.run.name}: {own}" if len(layers) > 1 else own)
+    bases = sorted({roof.basis for layer in layers for roof in layer.run.roofline.roofs if roof.key in shown})
+    if bases:
+        parts = [f"{' and '.join(bases)} roofs"]
+    else:
+        has_roofs = any(layer.run.roofline.roofs for layer in layers)
+        parts = ["no roof is shown" if has_roofs else "no roofs are known for this device: name it with --soc"]
+    if layers[0].is_per_launch:
+        parts.append("a point for each launch")
+    elif len(layers[0].kernels) > 1:
+        parts.append("larger points take more time" if tall else "sized by time")
+    if any(layer.becomes and not layer.is_per_launch for layer in layers):
+        parts.append("arrows lead from the baseline, where a point moved")
+    return blocks.card(
+        "Roofline", blocks.plot(drawn, tall=tall) | {"label": "Roofline"}, blocks.notes(lines), aside=" · ".join(parts)
+    )
+
+
+def _layer_notes(layer: Layer, shown: Collection[str]) -> list[str]:
+    lines = list(layer.run.roofline.notes)
+    plotted, possible = (len({p.rank for p in each}) for each in (layer.points, _plottable(layer.run, shown)))
+    if plotted < possible:
+        lines.append(f"The longest {plotted:,} of {possible:,} are plotted.")
+    if layer.becomes is not None and layer.points and not layer.is_per_launch:
+        if not layer.becomes:
+            lines.append(f"None of its {noun(layer.run)}s matches a plotted one by name, so there are no arrows.")
+        elif len(layer.becomes) > MOST_ARROWS:
+            lines.append(f"Only the longest {MOST_ARROWS} matches can have an arrow.")
+    return lines
+
+
+def points_card(layers: Sequence[Layer], notation: Notation) -> Block | None:
+    """The plotted points as rows, which choose a kernel as the points do. Matches stand next to each other."""
+    first = layers[0]
+
+    def chooses(layer: Layer, point: RoofPoint) -> int | None:
+        return point.rank if layer is first else (layer.becomes or {}).get(point.rank)
+
+    every = [(chooses(layer, point), layer, point) for layer in layers for point in layer.points]
+    listed = sorted(every, key=lambda each: (each[0] is None, each[0] or 0))[:MOST_ROWS]
+    headings = [
+        Heading("#", numeric=True),
+        Heading(noun(first.run).capitalize(), elastic=True),
+        Heading("Run", priority=1),
+        Heading("Launch", numeric=True, priority=1),
+        Heading("Work", priority=2),
+        Heading("Level"),
+        Heading("Intensity", numeric=True),
+        Heading("Rate", numeric=True),
+        Heading("Of bandwidth", numeric=True, priority=1),
+        Heading("Of roof", numeric=True, priority=1),
+    ]
+    rows = [_point_row(layer, point, notation, is_named=len(layers) > 1) for _, layer, point in listed]
+    notes = [f"The first {MOST_ROWS} of {len(every):,} points are listed."] if len(every) > MOST_ROWS else []
+    grid = Grid("", headings, rows, notes).without_blank_columns(UNKNOWN)
+    table = blocks.table(grid, [None if rank is None else {"sel": rank} for rank, _, _ in listed], filtered=True)
+    return blocks.card("Plotted points", table if rows else None, name="points")
+
+
+def _point_row(layer: Layer, point: RoofPoint, notation: Notation, *, is_named: bool) -> list[Cell]:
+    run, kernel, unit = layer.run, layer.kernels[point.rank], rate_unit(point.work)
+    return [
+        Cell(str(point.rank), point.rank),
+        Cell(point.short_name),
+        Cell(run.name if is_named else ""),
+        Cell(str(point.launch), point.launch) if layer.is_per_launch and point.launch is not None else Cell(""),
+        Cell(run.labels.get(point.work or "", "")),
+        Cell(run.labels[point.level]),
+        Cell(f"{notation.number(point.intensity)} {unit.removesuffix('/s')}/B", point.intensity),
+        figure(point.per_second, unit, notation),
+        figure(bandwidth_pct(point, run.roofline.roofs), "%", notation),
+        figure(None if layer.is_per_launch else kernel.pct_of_roof, "%", notation, bar=True),
+    ]

@@ -1,29 +1,38 @@
-"""The roofline: labelled roofs, and points sized by time and coloured by bound."""
+"""The roofline: points sized by time, coloured by bound for one run and by run for several."""
 
 import math
-from collections.abc import Collection, Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import cycle
+from typing import Any
 
-from kernelscope.result import Kernel, RoofLine, RoofPoint, RunResult
+from kernelscope.result import Kernel, RoofPoint, RunResult
 from kernelscope.units import Notation
 
+from .names import abridged
+from .roofs import decades, distinct_roofs, frame_of, margin_px, rate_unit, roof_labels, roof_lines
 from .style import BOUND_COLOURS, LINE, Figure, axis, figure, plain
 
 MOST_KERNELS = 500
+MOST_ARROWS = 40  # kernels
+_MOST_LABELLED = 10
 _SYMBOLS = ("circle", "diamond", "square", "triangle-up", "cross", "hexagon")
-_PREFIXES = ("", " k", " M", " G", " T", " P", " E")
 _MARKER = {"opacity": 0.8, "line": {"width": 0.5, "color": "rgba(0,0,0,0.35)"}}
-_LINE, _LINE_IF_TALL = 0.055, 0.04  # a line of text, as a share of the plot's height
+_RUN_COLOURS = ("#6673e0", "#b5773a", "#22a7b3", "#d9542b", "#8a9a1e", "#8b939e")  # none is a bound's own
 
 
-class _Frame(NamedTuple):
-    """In decades."""
+@dataclass(frozen=True)
+class Layer:
+    """One run's points. The first layer of a figure is the run in which kernels are chosen."""
 
-    left: float
-    right: float
-    bottom: float
-    top: float
-    line: float  # the height of a line of text
+    run: RunResult
+    points: Sequence[RoofPoint]
+    becomes: Mapping[int, int] | None = None  # for a baseline: the first layer's rank for each of its own
+    is_per_launch: bool = False
+    kernels: dict[int, Kernel] = field(init=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "kernels", {kernel.rank: kernel for kernel in self.run.kernels})
 
 
 def plotted_levels(run: RunResult) -> list[str]:
@@ -32,137 +41,140 @@ def plotted_levels(run: RunResult) -> list[str]:
     return [key for key in run.labels if key in present]
 
 
-def roof_text(roof: RoofLine, notation: Notation) -> str:
-    unit = "B/s" if roof.kind == "memory" else _rate_unit(roof.key)
-    return f"{roof.label} {notation.text(roof.per_second, unit)}"
-
-
-def roofline_figure(run: RunResult, notation: Notation, shown: Collection[str], *, tall: bool = False) -> Figure | None:
+def roofline_figure(
+    layers: Sequence[Layer], notation: Notation, shown: Collection[str], *, tall: bool
+) -> Figure | None:
     """`shown` holds the keys of memory levels and compute roofs. None where there would be no point."""
-    points = [point for point in run.roofline.points if point.level in shown and point.per_second > 0]
-    ranks = set(sorted({point.rank for point in points})[:MOST_KERNELS])
-    points = [point for point in points if point.rank in ranks]
+    points = [point for layer in layers for point in layer.points]
     if not points:
         return None
-    roofs = sorted((roof for roof in run.roofline.roofs if roof.key in shown), key=lambda roof: -roof.per_second)
-    memory, compute = ([roof for roof in roofs if roof.kind == kind] for kind in ("memory", "compute"))
-    frame = _frame(points, memory, compute, _LINE_IF_TALL if tall else _LINE)
-    return figure(
-        [*_lines(memory, compute, frame), *_markers(run, points, notation)],
-        xaxis=axis("Arithmetic intensity (operations per byte)", **_decades(frame.left, frame.right)),
-        yaxis=axis("Operations per second", **_decades(frame.bottom, frame.top)),
-        annotations=[*_memory_labels(memory, frame, notation), *_compute_labels(compute, frame, notation)],
+    coloured = list(zip(layers, cycle(_RUN_COLOURS)))
+    devices = distinct_roofs([(layer.run, colour) for layer, colour in coloured], shown)
+    frame, marks = frame_of(points, devices), _Marks(layers, notation)
+    labels = [label for roofs in devices for label in roof_labels(roofs, notation, tall=tall)]
+    traces = [line for roofs in devices for line in roof_lines(roofs, frame)]
+    traces += [*marks.arrows(), *(marks.by_run(coloured) if len(layers) > 1 else marks.by_bound()), *marks.level_keys()]
+    drawn = figure(
+        traces,
+        xaxis=axis("Arithmetic intensity (operations per byte)", **decades(frame.left, frame.right)),
+        yaxis=axis("Operations per second", **decades(frame.bottom, frame.top)),
+        meta={"roofs": labels, "names": marks.names(in_full=tall), "labelled": _MOST_LABELLED},
         showlegend=True,
     )
+    layout = drawn["layout"]
+    layout["margin"] = layout["margin"] | {"r": margin_px(labels)}
+    return drawn
 
 
-def _rate_unit(work: str | None) -> str:
-    return "OP/s" if "_int" in (work or "") else "FLOP/s"
+class _Marks:
+    def __init__(self, layers: Sequence[Layer], notation: Notation) -> None:
+        self.layers, self.first, self.notation = layers, layers[0], notation
+        self.longest = max(each.kernels[p.rank].total_ns or 0 for each in layers for p in each.points) or 1
+        levels = dict.fromkeys(level for each in layers for level in plotted_levels(each.run))
+        self.symbols = dict(zip(levels, cycle(_SYMBOLS)))
 
+    def by_bound(self) -> Iterator[dict[str, Any]]:
+        for bound, colour in BOUND_COLOURS.items():
+            if own := [point for point in self.first.points if self.first.kernels[point.rank].bound == bound]:
+                yield self._trace(self.first, own, bound, colour)
 
-def _frame(points: Sequence[RoofPoint], memory: Sequence[RoofLine], compute: Sequence[RoofLine], line: float) -> _Frame:
-    ridges = [flat.per_second / slope.per_second for flat in compute for slope in memory]
-    xs = [math.log10(x) for x in (*(point.intensity for point in points), *(ridge / 10 for ridge in ridges), *ridges)]
-    ys = [math.log10(point.per_second) for point in points] + [math.log10(roof.per_second) for roof in compute]
-    left, right = min(xs) - 0.5, max(xs) + max(0.8, 6.5 * line * (max(xs) - min(xs)))  # room for labels
-    ys += [math.log10(roof.per_second) + left + 0.5 for roof in memory[-1:]]
-    bottom, top = min(ys) - 0.4, max(ys) + 0.3
-    for _ in range(3 if compute else 0):  # room for the highest labels, which take more as the frame grows
-        highest = _stacks(compute, line * (top - bottom))[-1]
-        top = max(top, math.log10(highest[0].per_second) + min(0.45, (len(highest) + 1.5) * line) * (top - bottom))
-    return _Frame(left, right, bottom, top, line * (top - bottom))
+    def by_run(self, coloured: Sequence[tuple[Layer, str]]) -> Iterator[dict[str, Any]]:
+        for at, (layer, colour) in reversed(list(enumerate(coloured))):  # the first is drawn on top
+            name = abridged(layer.run.name, 48) + ("" if layer.becomes is None else " (baseline)")
+            if layer.points:
+                yield self._trace(layer, layer.points, name, colour) | {"legendrank": at}
 
+    def level_keys(self) -> Iterator[dict[str, Any]]:
+        names: dict[str, dict[str, None]] = {}
+        for layer in self.layers:
+            for level in dict.fromkeys(point.level for point in layer.points):
+                names.setdefault(level, {})[layer.run.labels[level]] = None
+        for level, words in names.items() if len(names) > 1 else ():
+            marker = {"color": LINE, "symbol": f"{self.symbols[level]}-open"}
+            yield {"mode": "markers", "name": plain(" / ".join(words)), "x": [None], "y": [None], "marker": marker}
 
-def _decades(low: float, high: float) -> dict[str, Any]:
-    powers = range(math.floor(low), math.ceil(high) + 1, 1 + int(high - low) // 8)
-    texts = [f"{10 ** (n % 3)}{_PREFIXES[n // 3]}" if 0 <= n < 21 else f"{10.0**n:g}" for n in powers]
-    return {"type": "log", "range": [low, high], "tickvals": [10.0**n for n in powers], "ticktext": texts}
-
-
-def _lines(memory: Sequence[RoofLine], compute: Sequence[RoofLine], frame: _Frame) -> Iterator[dict[str, Any]]:
-    left, right = 10 ** (frame.left - 3), 10 ** (frame.right + 3)  # past the frame, for zooming out
-    for roof in (*memory, *compute):
-        if roof.kind == "memory":
-            xs = [left, compute[0].per_second / roof.per_second if compute else right]
-            ys = [x * roof.per_second for x in xs]
-        else:
-            xs, ys = [roof.per_second / memory[0].per_second if memory else left, right], [roof.per_second] * 2
-        line = {"color": LINE, "width": 1.6, "dash": "solid" if roof.used else "dot"}
-        yield {"mode": "lines", "x": xs, "y": ys, "line": line, "hoverinfo": "skip", "showlegend": False}
-
-
-def _clusters(roofs: Sequence[RoofLine], frame: _Frame) -> list[list[RoofLine]]:
-    clusters: list[list[RoofLine]] = []
-    for roof in roofs:
-        gap = math.log10(clusters[-1][0].per_second / roof.per_second) if clusters else math.inf
-        if gap < frame.line:
-            clusters[-1].append(roof)
-        else:
-            clusters.append([roof])
-    return clusters
-
-
-def _stacks(roofs: Sequence[RoofLine], line: float) -> list[list[RoofLine]]:
-    """Flat roofs whose labels would touch, highest first within a stack, which stands on its highest roof."""
-    stacks: list[list[RoofLine]] = []
-    for roof in reversed(roofs):
-        gap = math.log10(roof.per_second / stacks[-1][0].per_second) if stacks else math.inf
-        if stacks and gap < (len(stacks[-1]) + 1.5) * line:
-            stacks[-1].insert(0, roof)
-        else:
-            stacks.append([roof])
-    return stacks
-
-
-def _label(roofs: Sequence[RoofLine], notation: Notation, between: str, **place: Any) -> dict[str, Any]:
-    text = between.join(plain(roof_text(roof, notation)) for roof in roofs)
-    about = "<br>".join(plain(f"{roof.label}, {roof.basis}: {roof.source}", 110) for roof in roofs)
-    return {"text": text, "hovertext": about, "showarrow": False, "font": {"size": 11}, **place}
-
-
-def _memory_labels(roofs: Sequence[RoofLine], frame: _Frame, notation: Notation) -> Iterator[dict[str, Any]]:
-    """Each stands where its roof enters the frame. The page turns those named `slope` to lie along the line."""
-    for cluster in _clusters(roofs, frame):
-        height = math.log10(cluster[0].per_second)
-        x = max(frame.left, frame.bottom - height) + 0.03 * (frame.right - frame.left)
-        yield _label(cluster, notation, " · ", name="slope", x=x, y=x + height, xanchor="left", yanchor="bottom")
-
-
-def _compute_labels(roofs: Sequence[RoofLine], frame: _Frame, notation: Notation) -> Iterator[dict[str, Any]]:
-    place = {"xref": "paper", "x": 1, "xanchor": "right", "align": "right", "yanchor": "bottom"}
-    for stack in _stacks(roofs, frame.line):
-        yield _label(stack, notation, "<br>", y=math.log10(stack[0].per_second), yshift=8, **place)
-
-
-def _markers(run: RunResult, points: Sequence[RoofPoint], notation: Notation) -> Iterator[dict[str, Any]]:
-    kernels = {kernel.rank: kernel for kernel in run.kernels}
-    longest = max(kernels[point.rank].total_ns or 0 for point in points) or 1
-    levels = [level for level in plotted_levels(run) if any(point.level == level for point in points)]
-    symbols = {level: _SYMBOLS[at % len(_SYMBOLS)] for at, level in enumerate(plotted_levels(run))}
-    for bound, colour in BOUND_COLOURS.items():
-        if own := [point for point in points if kernels[point.rank].bound == bound]:
-            sizes = [round(7 + 13 * math.sqrt((kernels[point.rank].total_ns or 0) / longest), 1) for point in own]
+    def arrows(self) -> Iterator[dict[str, Any]]:
+        ends = {(point.rank, point.level): point for point in self.first.points}
+        moves = [
+            (start, end)
+            for layer in self.layers
+            if layer.becomes and not layer.is_per_launch
+            for start in layer.points
+            if (end := ends.get((layer.becomes.get(start.rank, -1), start.level)))
+        ]
+        ranks = set(sorted({end.rank for _, end in moves})[:MOST_ARROWS])
+        moves = [(start, end) for start, end in moves if end.rank in ranks and _is_apart(start, end)]
+        if moves:
+            standoff = [each for _, end in moves for each in (0, self._size(self.first, end) / 2, 0)]
+            head = {"symbol": "arrow", "angleref": "previous", "size": [0, 10, 0] * len(moves), "standoff": standoff}
             yield {
-                "mode": "markers",
-                "name": bound,
-                "x": [point.intensity for point in own],
-                "y": [point.per_second for point in own],
-                "customdata": [point.rank for point in own],
-                "hovertext": [_hover(point, kernels[point.rank], run, notation) for point in own],
-                "hoverinfo": "text",
-                "marker": {"color": colour, "size": sizes, "symbol": [symbols[p.level] for p in own], **_MARKER},
+                "mode": "lines+markers",
+                "name": "before → after",
+                "x": [x for start, end in moves for x in (start.intensity, end.intensity, None)],
+                "y": [y for start, end in moves for y in (start.per_second, end.per_second, None)],
+                "line": {"color": LINE, "width": 1},
+                "marker": {"color": LINE, "opacity": 1, "line": {"width": 0}, **head},
+                "hoverinfo": "skip",
+                "showlegend": False,
             }
-    for level in levels if len(levels) > 1 else ():
-        marker = {"color": LINE, "symbol": f"{symbols[level]}-open"}
-        yield {"mode": "markers", "name": plain(run.labels[level]), "x": [None], "y": [None], "marker": marker}
+
+    def names(self, *, in_full: bool) -> list[tuple[int, str, float, float, float]]:
+        """Rank, text, place and size of one point of each kernel, longest first. A lone kernel needs none."""
+        firsts = {point.rank: point for point in reversed(self.first.points)}
+        return [
+            (
+                rank,
+                f"#{rank}" + f" {abridged(p.short_name, 26)}" * in_full,
+                p.intensity,
+                p.per_second,
+                self._size(self.first, p),
+            )
+            for rank, p in (sorted(firsts.items()) if len(self.first.kernels) > 1 else ())
+        ]
+
+    def _size(self, layer: Layer, point: RoofPoint) -> float:
+        share = (layer.kernels[point.rank].total_ns or 0) / self.longest
+        return 6 if layer.is_per_launch else round(7 + 13 * math.sqrt(share), 1)
+
+    def _choice(self, layer: Layer, point: RoofPoint) -> int | dict[str, int] | None:
+        """A bare rank is also ringed when chosen, which suits neither a baseline's point nor a crowd of launches."""
+        if layer is self.first:
+            return {"sel": point.rank} if layer.is_per_launch else point.rank
+        return {"sel": layer.becomes[point.rank]} if layer.becomes and point.rank in layer.becomes else None
+
+    def _trace(self, layer: Layer, points: Sequence[RoofPoint], name: str, colour: str) -> dict[str, Any]:
+        is_hollow = layer.becomes is not None
+        return {
+            "mode": "markers",
+            "name": name,
+            "x": [point.intensity for point in points],
+            "y": [point.per_second for point in points],
+            "customdata": [self._choice(layer, point) for point in points],
+            "hovertext": [self._hover(layer, point) for point in points],
+            "hoverinfo": "text",
+            "marker": {
+                "color": colour,
+                "size": [self._size(layer, point) for point in points],
+                "symbol": [self.symbols[point.level] + "-open" * is_hollow for point in points],
+                **({"opacity": 1, "line": {"width": 1.6}} if is_hollow else _MARKER),
+            },
+        }
+
+    def _hover(self, layer: Layer, point: RoofPoint) -> str:
+        notation, kernel, labels = self.notation, layer.kernels[point.rank], layer.run.labels
+        time = f"{notation.text(kernel.total_ns, 'ns')}, {notation.text(kernel.share, '%')} of the run"
+        lines = [
+            layer.run.name if len(self.layers) > 1 else None,
+            f"{notation.text(point.per_second, rate_unit(point.work))} {labels.get(point.work or '', '')}",
+            f"{notation.number(point.intensity)} operations per byte at {labels[point.level]}",
+            None if point.launch is None or not layer.is_per_launch else f"Launch {point.launch}",
+            None if layer.is_per_launch else time,
+            "Above its roof: check the roof or the counts" if point.above_roof else None,
+        ]
+        return "<br>".join([f"<b>#{point.rank} {plain(point.short_name)}</b>", *map(plain, filter(None, lines))])
 
 
-def _hover(point: RoofPoint, kernel: Kernel, run: RunResult, notation: Notation) -> str:
-    rate = notation.text(point.per_second, _rate_unit(point.work))
-    lines = [
-        f"{rate} {run.labels.get(point.work or '', '')}",
-        f"{notation.number(point.intensity)} operations per byte at {run.labels[point.level]}",
-        f"{notation.text(kernel.total_ns, 'ns')}, {notation.text(kernel.share, '%')} of the run",
-        *(["Above its roof: check the roof or the counts"] if point.above_roof else []),
-    ]
-    return "<br>".join([f"<b>#{point.rank} {plain(point.short_name)}</b>", *map(plain, lines)])
+def _is_apart(start: RoofPoint, end: RoofPoint) -> bool:
+    """Between points that all but coincide, an arrow's direction would be noise."""
+    pairs = (start.intensity, end.intensity), (start.per_second, end.per_second)
+    return not all(math.isclose(*pair, rel_tol=0.05) for pair in pairs)

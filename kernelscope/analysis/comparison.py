@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from fnmatch import fnmatchcase
 from functools import partial
 from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
+from msgspec.structs import replace
 
 from ..metrics.series import Groups
 from ..names import readable
-from ..result import Kernel, Pair, PairSummary
+from ..result import GroupBy, Kernel, Pair, PairSummary
 from .decision import Decision, by_rounds, by_threshold
 from .floors import Floors
 from .moved import Watched
@@ -25,10 +26,20 @@ _Match: TypeAlias = tuple[Kernel | None, Kernel | None]
 
 def compare_views(base: View, new: View, floors: Floors) -> tuple[list[Pair], PairSummary]:
     """Where a filter picks one kernel on each side, those two are a pair, whatever they are called."""
+    if by := common_grouping(base, new):
+        pairs, summary = compare_sides((base.regrouped(by), new.regrouped(by)), floors, is_regrouped=True)
+        return without_ranks(pairs), summary
+    return compare_sides((base, new), floors)
+
+
+def compare_sides(
+    sides: tuple[View, View], floors: Floors, *, is_regrouped: bool = False
+) -> tuple[list[Pair], PairSummary]:
+    """Compares the views as they are grouped. The pairs' ranks are those of these views."""
+    base, new = sides
     names = base.subject.run.name, new.subject.run.name
-    is_paired = all(view.selection.kernels and len(view.kernels) == 1 for view in (base, new))
-    sides = (base, new) if is_paired else _comparable(base, new)
-    matches = [(base.kernels[0], new.kernels[0])] if is_paired else _matches(*sides)
+    is_paired = _is_paired(base, new)
+    matches = [(base.kernels[0], new.kernels[0])] if is_paired else _matches(base, new)
     is_one_vendor = base.subject.chip.vendor == new.subject.chip.vendor
     watched = [Watched(side.ranking, within_vendor=is_one_vendor) for side in sides]
     pairs = []
@@ -38,12 +49,20 @@ def compare_views(base: View, new: View, floors: Floors) -> tuple[list[Pair], Pa
             pair.moved = watched[0].moved(watched[0].of(before.rank), watched[1].of(after.rank))
             if _identity(before) != _identity(after):
                 pair.short_name += f" → {after.short_name}"
-        if sides[0] is base:
-            pair.base_rank, pair.new_rank = before.rank if before else None, after.rank if after else None
-        elif not any(side.op for side in (before, after) if side):
+        pair.base_rank, pair.new_rank = before.rank if before else None, after.rank if after else None
+        if is_regrouped and not (before and after) and not any(side.op for side in (before, after) if side):
             pair.reason = "no operator is known, so it cannot be matched"
         pairs.append(pair)
-    return pairs, summary_of(names, pairs, "pair" if is_paired else sides[0].ranking.by)
+    return pairs, summary_of(names, pairs, "pair" if is_paired else base.ranking.by)
+
+
+def without_ranks(pairs: Sequence[Pair]) -> list[Pair]:
+    """The ranks of regrouped views mean nothing to those who hold the original ones."""
+    return [replace(pair, base_rank=None, new_rank=None) for pair in pairs]
+
+
+def _is_paired(*views: View) -> bool:
+    return all(view.selection.kernels and len(view.kernels) == 1 for view in views)
 
 
 def _decide(sides: tuple[View, View], match: _Match, floors: Floors, base_ns: float, new_ns: float) -> Decision:
@@ -72,16 +91,15 @@ def _rounds(view: View, kernel: Kernel) -> dict[float, list[float]]:
     return samples
 
 
-def _comparable(base: View, new: View) -> tuple[View, View]:
-    """Two vendors' kernels share no names, but their operators and shapes do."""
+def common_grouping(base: View, new: View) -> GroupBy | None:
+    """Two vendors' kernels share no names, but their operators and shapes do. None where no regrouping helps."""
     views = base, new
     is_by_kernel = all(view.selection.group_by is None and view.ranking.by == "kernel" for view in views)
-    if not is_by_kernel or base.subject.chip.vendor == new.subject.chip.vendor:
-        return views
+    if not is_by_kernel or base.subject.chip.vendor == new.subject.chip.vendor or _is_paired(*views):
+        return None
     if not all(view.scope.labels("op").present() for view in views):
-        return views
-    has_shapes = all(view.scope.labels("shape").present() for view in views)
-    return base.regrouped("shape" if has_shapes else "op"), new.regrouped("shape" if has_shapes else "op")
+        return None
+    return "shape" if all(view.scope.labels("shape").present() for view in views) else "op"
 
 
 def _identity(kernel: Kernel, name: str | None = None) -> Hashable:
@@ -114,3 +132,22 @@ def _matches(base: View, new: View) -> list[_Match]:
     matches: list[_Match] = [(kernel, partners.get(kernel.rank)) for kernel in base.kernels]
     matches += [(None, kernel) for kernel in unmatched]
     return sorted(matches, key=lambda match: -max((side.total_ns or 0) if side else 0 for side in match))
+
+
+def largest_changes(pairs: Sequence[Pair], most: int, *, per_call: bool) -> list[Pair]:
+    """Those that won or lost the most time, in order of speedup. The worst is always among them."""
+    changed = [pair for pair in pairs if pair.speedup and pair.verdict != "same"]
+    worst = min(changed, key=lambda pair: pair.speedup or 1, default=None)
+
+    def weight(pair: Pair) -> tuple[bool, float]:
+        calls = 1 if per_call else pair.new_count or 1
+        return pair is worst, abs((pair.new_ns or 0) - (pair.base_ns or 0)) * calls
+
+    return sorted(sorted(changed, key=weight, reverse=True)[:most], key=lambda pair: pair.speedup or 1)
+
+
+def changed_pct(pairs: Sequence[Pair]) -> float | None:
+    """The share of the new run's matched time that is in what got faster or slower."""
+    times = [(pair.verdict, (pair.new_ns or 0) * (pair.new_count or 0)) for pair in pairs if pair.speedup]
+    whole = sum(time for _, time in times)
+    return 100 * sum(time for verdict, time in times if verdict in ("faster", "slower")) / whole if whole else None

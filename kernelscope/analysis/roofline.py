@@ -1,7 +1,7 @@
 """The roofs over a selection, and where each kernel stands under them."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -39,6 +39,17 @@ def roofline(kernels: list[Kernel], scope: Scope) -> Roofline:
     return Roofline(list(roofs.values()), points, notes)
 
 
+def bandwidth_pct(point: RoofPoint, roofs: Sequence[RoofLine]) -> float | None:
+    """How much of its memory level's roof a point uses."""
+    roof = next((roof for roof in roofs if roof.key == point.level), None)
+    return 100 * point.per_second / point.intensity / roof.per_second if roof and point.intensity else None
+
+
+def is_addressing(key: str) -> bool:
+    """Integer work on the vector pipe is mostly addressing, so it is plotted only where there is no other."""
+    return is_integer_work(key) and "vector" in key
+
+
 def _roofs(scope: Scope) -> Iterator[RoofLine]:
     subject, everything = scope.subject, Groups.single(len(scope.rows))
     for key in (*LEVELS, *WORK_KEYS):
@@ -60,8 +71,7 @@ def _roofs(scope: Scope) -> Iterator[RoofLine]:
 
 
 def _plotted_work(kernel: Kernel) -> dict[str, float]:
-    """Integer work on the vector pipe is mostly addressing, so it is plotted only where there is no other."""
-    work = {key: total for key, total in kernel.operations.items() if not (is_integer_work(key) and "vector" in key)}
+    work = {key: total for key, total in kernel.operations.items() if not is_addressing(key)}
     return work or kernel.operations or ({"": kernel.flops} if kernel.flops else {})
 
 

@@ -4,16 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from kernelscope.analysis.floors import Floors
-from kernelscope.analysis.view import View, analyze
+from kernelscope.analysis.view import View
 from kernelscope.result import Kernel, Pair, PairSummary
 from kernelscope.units import Notation
 
 from ...display import blocks, kernel_blocks
 from ...display.blocks import Block
-from ...display.comparison import comparisons
 from ..library import Shown
+from ..matching import Duel, Matching, duel_of, matching_of, ranked
 from ..query import Query
 
+MOST_FURTHER_RUNS = 4
 _MOST_OPTIONS = 300
 
 
@@ -41,28 +42,34 @@ class Request:
     @property
     def kernel(self) -> Kernel:
         kernels = self.shown.view.kernels
-        return _ranked(kernels, self.query.sel) or kernels[0]
+        return ranked(kernels, self.query.sel) or kernels[0]
 
     @property
     def kernel_view(self) -> View:
         return kernel_blocks.view_of(self.shown.view, self.kernel)
 
     def comparison(self) -> tuple[PairSummary, list[Pair]] | None:
-        if self.base is None:
-            return None
-        return next(comparisons(analyze([self.base.view, self.shown.view], compare=[(0, 1)], floors=self.floors)))
+        """The pairs' ranks are those of `shown` and `base`, or None where the runs were regrouped to be compared."""
+        matching = self.matching()
+        return (matching.summary, matching.pairs_of_runs) if matching else None
+
+    def matching(self) -> Matching | None:
+        return matching_of(self.base, self.shown, self.floors) if self.base else None
+
+    def duel(self) -> Duel:
+        return duel_of(self.base or self.shown, self.shown, self.matching(), self.kernel, self.query.bsel)
+
+    def compared_views(self) -> tuple[View, View] | None:
+        """The two kernels that the Compare page sets side by side, the baseline's first."""
+        return self.duel().views()
 
     def counterpart(self, pairs: list[Pair]) -> View:
         """The baseline's kernel that was picked, or else the one that matches, or else its longest."""
         assert self.base is not None
         kernels, rank = self.base.view.kernels, self.kernel.rank
         match = next((str(pair.base_rank) for pair in pairs if pair.new_rank == rank), "")
-        chosen = _ranked(kernels, self.query.bsel) or _ranked(kernels, match) or kernels[0]
+        chosen = ranked(kernels, self.query.bsel) or ranked(kernels, match) or kernels[0]
         return kernel_blocks.view_of(self.base.view, chosen)
-
-
-def _ranked(kernels: list[Kernel], rank: str) -> Kernel | None:
-    return next((kernel for kernel in kernels if str(kernel.rank) == rank), None)
 
 
 def picker(key: str, label: str, among: list[Kernel], chosen: Kernel, notation: Notation) -> Block:

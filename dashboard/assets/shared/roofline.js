@@ -1,0 +1,118 @@
+// Places a roofline's labels. Only the page knows the plot's size, its zoom and the chosen kernel.
+{
+  const LINE = 14;
+  const ruler = document.createElement("canvas").getContext("2d");
+  const touches = (a, b) => Math.abs(a.x - b.x) < (a.w + b.w) / 2 && Math.abs(a.y - b.y) < (a.h + b.h) / 2;
+  const hits = (boxes, others) => others.filter((other) => boxes.some((box) => touches(box, other))).length;
+  const cheapest = (places) => places.reduce((best, each) => (best && best.cost <= each.cost ? best : each), null);
+
+  // Pixels count from the frame's lower left corner.
+  const sceneOf = (node, area) => {
+    const [width, height] = ["width", "height"].map((side) => Number(area.getAttribute(side)));
+    const [[left, right], [bottom, top]] = [node.layout.xaxis.range, node.layout.yaxis.range];
+    const x = (decade) => ((decade - left) / (right - left)) * width;
+    const y = (decade) => ((decade - bottom) / (top - bottom)) * height;
+    const dot = (across, up, size) => ({ x: x(Math.log10(across)), y: y(Math.log10(up)), w: size, h: size });
+    const marked = node.data.filter((trace) => trace.customdata && trace.visible !== "legendonly");
+    ruler.font = `11px ${getComputedStyle(node).fontFamily}`;
+    return {
+      width, height, x, y, dot,
+      dots: marked.flatMap((trace) => trace.x.map((across, at) => dot(across, trace.y[at], trace.marker.size[at]))),
+      taken: [],
+      widthOf: (text) => ruler.measureText(text.replace(/&#?\w+;/g, "&")).width + 4,
+      holds: (box) => box.x >= box.w / 2 && box.x <= width - box.w / 2 && box.y >= box.h / 2 && box.y <= height - box.h / 2,
+      label: (text, at, more) => ({
+        text, xref: "paper", yref: "paper", x: at.x / width, y: at.y / height, xanchor: "center", yanchor: "middle",
+        showarrow: false, borderpad: 0, font: { size: 11 }, ...more,
+      }),
+    };
+  };
+
+  // Each beside its line, pushed apart about their middle where lines are close.
+  const computeLabels = (scene, roofs) => {
+    const seen = roofs.map((roof) => ({ roof, y: scene.y(roof.at) })).filter(({ y }) => y >= 0 && y <= scene.height);
+    const runs = [];
+    const step = roofs.some((roof) => roof.text.includes("<br>")) ? 2 * LINE + 3 : LINE;
+    const foot = (run) => {
+      const middle = run.reduce((sum, each) => sum + each.y, 0) / run.length;
+      return Math.min(Math.max(0, middle - ((run.length - 1) * step) / 2), scene.height - (run.length - 0.5) * step);
+    };
+    for (const each of seen.sort((a, b) => a.y - b.y)) {
+      let run = [each];
+      while (runs.length && foot(runs.at(-1)) + runs.at(-1).length * step > foot(run)) run = [...runs.pop(), ...run];
+      runs.push(run);
+    }
+    const place = (run, at) => ({ x: scene.width + 4, y: foot(run) + at * step });
+    return runs.flatMap((run) =>
+      run.map(({ roof }, at) => scene.label(roof.text, place(run, at), { name: "roof", xanchor: "left", align: "left", hovertext: roof.about })),
+    );
+  };
+
+  // Each along its line, on the side and at the place where it covers least.
+  const memoryLabels = (scene, roofs) => {
+    const angle = Math.atan2(scene.y(1) - scene.y(0), scene.x(1) - scene.x(0));
+    const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
+    const across = (roof) => scene.y(roof.at) * cos - scene.x(0) * sin;
+    const point = (along, off) => ({ x: along * cos - off * sin, y: along * sin + off * cos, w: 11, h: 11 });
+    return roofs.flatMap((roof) => {
+      const length = scene.widthOf(roof.text);
+      const end = roof.until == null ? Infinity : scene.y(roof.until);
+      const places = [];
+      for (const side of [9, -9]) {
+        const off = across(roof) + side;
+        const crossed = roofs.filter((other) => other !== roof && Math.abs(across(other) - off) < 9).length;
+        for (let along = 0; along < scene.width + scene.height; along += 12) {
+          const steps = Math.ceil(length / 8);
+          const boxes = Array.from({ length: steps + 1 }, (_, at) => point(along + (at * length) / steps, off));
+          if (!boxes.every(scene.holds) || boxes[0].y > end || hits(boxes, scene.taken)) continue;
+          const cost = 4 * crossed + hits(boxes, scene.dots) + 6 * (boxes.at(-1).y > end) + (side < 0) / 2 + along / 1000;
+          places.push({ boxes, cost, ...point(along + length / 2, off) });
+        }
+      }
+      const best = cheapest(places);
+      if (!best) return [];
+      scene.taken.push(...best.boxes);
+      return scene.label(roof.text, best, { name: "roof", textangle: (-angle * 180) / Math.PI, hovertext: roof.about });
+    });
+  };
+
+  // The chosen kernel's wherever it covers least; the longest kernels' only where they cover nothing.
+  const pointLabels = (scene, { names, labelled }, background) => {
+    const chosen = names.filter(([rank]) => rank === ks.selected);
+    const longest = names.slice(0, labelled).filter(([rank]) => rank !== ks.selected);
+    return [...chosen, ...longest].flatMap(([rank, text, across, up, size]) => {
+      const [isChosen, dot] = [rank === ks.selected, scene.dot(across, up, 0)];
+      if (!scene.holds(dot)) return [];
+      const [w, gap] = [scene.widthOf(text) * (isChosen ? 1.1 : 1), size / 2 + (isChosen ? 8 : 3)];
+      const sides = [[1, 0], [-1, 0], [0, -1], [0, 1], [1, -1], [-1, -1], [1, 1], [-1, 1]];
+      const places = sides.map(([dx, dy]) => {
+        const x = dot.x + dx * (w / 2 + (dy ? 0 : gap));
+        const box = { x: dx ? x : Math.max(w / 2, Math.min(x, scene.width - w / 2)), y: dot.y + dy * (gap + LINE / 2), w, h: LINE };
+        return { ...box, cost: 1e4 * !scene.holds(box) + 100 * hits([box], scene.taken) + hits([box], scene.dots) };
+      });
+      const best = cheapest(places);
+      if (best.cost && !isChosen) return [];
+      scene.taken.push(best);
+      return scene.label(isChosen ? `<b>${text}</b>` : text, best, { name: "point", bgcolor: background });
+    });
+  };
+
+  // Called after each drawing and each zoom.
+  ks.turnLabels = (node) => {
+    const [meta, area] = [node.layout?.meta, node.querySelector(".nsewdrag")];
+    if (!meta?.roofs || !area) return;
+    const scene = sceneOf(node, area);
+    const ofKind = (kind) => meta.roofs.filter((roof) => roof.kind === kind);
+    const background = getComputedStyle(node.closest(".card") ?? node).backgroundColor.replace(/^rgb\((.*)\)/, "rgba($1, 0.8)");
+    const annotations = [
+      ...computeLabels(scene, ofKind("compute")),
+      ...memoryLabels(scene, ofKind("memory")),
+      ...pointLabels(scene, meta, background),
+    ];
+    const content = JSON.stringify(annotations);
+    if (node.layout.annotations?.length === annotations.length && content === node.labels) return;
+    if (!annotations.length && !node.layout.annotations?.length) return;
+    node.labels = content;
+    Plotly.relayout(node, { annotations });
+  };
+}

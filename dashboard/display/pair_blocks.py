@@ -1,0 +1,53 @@
+"""Two kernels against each other on a web page."""
+
+from collections.abc import Sequence
+
+from kernelscope.result import Kernel, Pair, RunResult
+from kernelscope.units import Notation
+
+from . import blocks, kernel_blocks
+from .blocks import Block
+from .comparison import moved_grid, speedup_text
+from .comparison_blocks import answer_block, basis_text, times_text
+
+
+def pair_answer(pair: Pair, notation: Notation, *, is_match: bool) -> Block:
+    title = f"{pair.verdict.capitalize()}: {times_text(pair, notation)}"
+    if pair.speedup:
+        title += f", speedup {speedup_text(pair.speedup)}"
+    shares = pair.base_pct_of_roof, pair.new_pct_of_roof
+    sentences = [
+        None if shares == (None, None) else f"Of its roof: {' → '.join(notation.text(each, '%') for each in shares)}.",
+        f"{pair.reason[0].upper()}{pair.reason[1:].rstrip('.')}." if pair.reason else None,
+        None if is_match else f"You picked these two; they need not do the same work. {basis_text([pair])}",
+    ]
+    return answer_block("pair", title, " ".join(filter(None, sentences)), pair.verdict)
+
+
+def side_verdict(side: str, kernel: Kernel, run: RunResult, notation: Notation) -> Block:
+    verdict = kernel_blocks.verdict(kernel, run, notation)
+    return verdict | {"title": f"{side}: {verdict['title']}"}
+
+
+def moved_card(pair: Pair, notation: Notation) -> Block | None:
+    grid = moved_grid(pair, notation)
+    quiet = blocks.notes(["No key metric is known on both sides and moved enough to tell."])
+    content = blocks.table(grid, titled=False) if pair.moved else quiet if pair.speedup else None
+    return blocks.card(grid.title, content, name="moved")
+
+
+def busy_cards(sides: Sequence[str], kernels: Sequence[Kernel], notation: Notation) -> list[Block | None]:
+    """The units that both have come first and in one order, so that their bars stand level."""
+    before, after = (kernel.busy for kernel in kernels)
+    order = sorted(before | after, key=lambda u: (u not in before or u not in after, -(before | after)[u]))
+    cards = []
+    for side, kernel in zip(sides, kernels, strict=True):
+        tones = {kernel.limiter.unit: kernel.bound} if kernel.limiter else {}
+        bars = [
+            {"label": unit, "pct": round(pct, 2), "text": notation.text(pct, "%"), "tone": tones.get(unit)}
+            for unit in order
+            if (pct := kernel.busy.get(unit)) is not None
+        ]
+        absent = blocks.notes(["No counter says how busy its units were."] if order else [])
+        cards.append(blocks.card("Speed of light", {"type": "bars", "bars": bars} if bars else absent, aside=side))
+    return cards
