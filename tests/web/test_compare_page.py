@@ -9,6 +9,7 @@ import pytest
 from kernelscope.analysis.floors import Floors
 from kernelscope.dashboard.web.library import Library, Shown
 from kernelscope.dashboard.web.matching import matching_of
+from kernelscope.dashboard.web.pages import Request
 from kernelscope.dashboard.web.query import Query
 from kernelscope.dashboard.web.site import Site
 from kernelscope.metrics.subject import Settings
@@ -91,3 +92,13 @@ def test_a_kept_comparison_follows_the_baseline_and_lets_it_close():
     del base
     gc.collect()
     assert subject() is None
+
+
+def test_the_panels_get_the_views_of_the_pair_that_is_shown():
+    base, new = (Shown(view, view.result()) for view in map(view_of, RUNS[2:4]))
+    views = Request(Query(bsel="1:0"), new, base, Notation(), Floors()).compared_views()
+    assert [(kernel.name, kernel.total_ns) for view in views for kernel in view.kernels] == [
+        ("relu", 2000),
+        ("relu", 8000),
+    ]
+    assert Request(Query(), new, None, Notation(), Floors()).compared_views() is None

@@ -52,7 +52,7 @@ def test_arrows_join_only_the_matches_that_moved(page):
     arrows = traces["before → after"]
     assert (arrows["x"], arrows["y"]) == ([10, 10, None], [2.5e10, 1e11, None])
     assert traces["before (baseline)"]["customdata"] == [{"sel": 1}, {"sel": 0}, None]
-    assert [roof["text"] for roof in meta["roofs"]] == ["DRAM 100 GB/s", "Vector FP32 1.00 TFLOP/s"]
+    assert [roof["text"] for roof in meta["roofs"]] == ["DRAM 100 GB/s", "Vector FP32 1 TFLOP/s"]
 
 
 def test_the_report_has_the_same_arrows():

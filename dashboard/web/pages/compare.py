@@ -30,7 +30,7 @@ def compare(request: Request) -> Content:
     return Content(top, rest=rest, chosen={"bsel": pair_key(*duel.ranks)})
 
 
-def side_names(request: Request) -> tuple[str, str]:
+def _side_names(request: Request) -> tuple[str, str]:
     return ("Baseline", "This run") if request.base else ("Base", "New")
 
 
@@ -82,6 +82,8 @@ def _pickers(request: Request, duel: Duel, matching: Matching | None) -> Block:
     first = [(tie[rank], text) for rank, text in options(duel.sides[0], duel.before)]
     word = noun(request.shown.run)
     labels = (f"Baseline's {word}", f"This run's {word}") if matching else (f"Base {word}", f"New {word}")
+    if any(len(side.kernels) > MOST_PAIRS for side in duel.sides):
+        labels = labels[0], f"{labels[1]} (each lists its longest {MOST_PAIRS})"
     return blocks.controls(
         blocks.choice("bsel", labels[0], tie[before], first),
         blocks.choice("sel", labels[1], after, options(duel.sides[1], duel.after), ["bsel"] if matching else []),
@@ -107,7 +109,7 @@ def _lone(request: Request, duel: Duel, matching: Matching | None) -> list[Block
 
 
 def _evidence(request: Request, duel: Duel, views: tuple[View, View]) -> list[Block | None]:
-    notation, matching, sides = request.notation, request.matching(), side_names(request)
+    notation, matching, sides = request.notation, request.matching(), _side_names(request)
     match = next((p for p in (matching.pairs if matching else ()) if (p.base_rank, p.new_rank) == duel.ranks), None)
     pair = match or compare_views(*views, request.floors)[0][0]
     answer = pair_blocks.pair_answer(pair, notation, is_match=match is not None)
