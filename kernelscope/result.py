@@ -132,7 +132,7 @@ class Figure(Struct):
     metric: str
     label: str
     value: float
-    unit: str  # counts are those of one launch
+    unit: str  # counts are per launch
     caption: str  # the words that follow the value
 
 

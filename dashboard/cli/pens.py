@@ -79,7 +79,8 @@ class TerminalPen:
 
     def gauges(self, gauges: Sequence[tuple[str, str, float]]) -> str:
         """All as wide as each other, so that they form columns when wrapped."""
-        names, shares = (max(columns(each[at]) for each in gauges) for at in (0, 1))
+        names = max(columns(name) for name, _, _ in gauges)
+        shares = max(columns(share) for _, share, _ in gauges)
         cells = (
             f"{pad(name, names)} {pad(share, shares, right=True)} {pad(self._plain(bar(pct, _GAUGE)), _GAUGE)}"
             for name, share, pct in gauges
@@ -98,6 +99,10 @@ class TerminalPen:
                 for parts in zip_longest(*cells, fillvalue=""):
                     padded = (part or " " * width for part, width in zip(parts, [*widths.values(), 0], strict=False))
                     lines.append((" " * _GAP).join(padded).rstrip())
+            if unseen := [each.label for at, each in enumerate(grid.headings) if each.elastic and at not in widths]:
+                lines.append(
+                    self.text(f"No room for {', '.join(unseen)}: widen the terminal, or use -o FILE.md.", "faint")
+                )
         return "\n".join([*lines, *(self.text(note, "faint") for note in grid.notes)])
 
     def _joined(self, parts: Sequence[str], tone: str) -> str:

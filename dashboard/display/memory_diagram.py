@@ -8,7 +8,7 @@ from .blocks import Block, card, notes
 from .grid import Cell, Grid, Heading
 
 _TITLE = "Memory flows"
-_ASIDE = "counts of one launch"
+_ASIDE = "counts per launch"
 _WITHOUT_FIGURES = {"idle": "not used", "unknown": "not collected"}
 
 

@@ -50,8 +50,7 @@ def _flows(link: LinkSpec, is_unused: bool, scope: Scope) -> Iterator[Flow]:
     left, right = link.between
     for way in (way for way in _WAYS if getattr(link, way)):
         figures = [] if is_unused else _figures(getattr(link, way), scope)[:2]
-        is_active = any(figure.value for figure in figures)
-        if is_active:
+        if figures and figures[0].value:
             yield Flow(left=left, right=right, way=way, figures=_with_rate(figures, scope), state="active")
         elif not link.sparse:
             is_known = bool(figures) or is_unused

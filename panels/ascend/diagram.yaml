@@ -1,6 +1,6 @@
 diagram:
   panel: memory
-  about: One pipe can serve two paths. A pipe is busy while it waits, too.
+  about: MTE1, MTE2, MTE3 and FixPipe are the pipes that move data; their busy time includes waiting.
   boxes:
     cube:
       label: Cube
@@ -29,25 +29,25 @@ diagram:
       units: [GM]
       figures: {l2_hit_rate: L2 hit, gm_load: busy}
   links:
-    - {between: [cube, l0a], read: {l0a_read_rate: a core}}
-    - {between: [cube, l0b], read: {l0b_read_rate: a core}}
-    - {between: [cube, l0c], read: {l0c_cube_read_rate: a core}, write: {l0c_cube_write_rate: a core}}
+    - {between: [cube, l0a], read: {l0a_read_rate: per core}}
+    - {between: [cube, l0b], read: {l0b_read_rate: per core}}
+    - {between: [cube, l0c], read: {l0c_cube_read_rate: per core}, write: {l0c_cube_write_rate: per core}}
     - between: [vector, ub]
-      read: {ub_vector_read_rate: a core}
-      write: {ub_vector_write_rate: a core}
-    - {between: [l0a, l1], units: [MTE1], read: {l0a_write_rate: a core, mte1_utilization: MTE1 busy}}
-    - {between: [l0b, l1], units: [MTE1], read: {l0b_write_rate: a core, mte1_utilization: MTE1 busy}}
+      read: {ub_vector_read_rate: per core}
+      write: {ub_vector_write_rate: per core}
+    - {between: [l0a, l1], units: [MTE1], read: {l0a_write_rate: per core, mte1_utilization: MTE1 busy}}
+    - {between: [l0b, l1], units: [MTE1], read: {l0b_write_rate: per core, mte1_utilization: MTE1 busy}}
     - between: [l1, gm]
       units: [MTE2]
-      read: {gm_to_l1_bytes: "", cube_side_mte2_load: MTE2 busy, aic_main_mem_read_rate: a core}
+      read: {gm_to_l1_bytes: "", cube_side_mte2_load: MTE2 busy, aic_main_mem_read_rate: per core}
     - between: [l0c, gm]
       units: [FixPipe]
-      write: {l0c_to_gm_bytes: "", fixpipe_utilization: FixPipe busy, aic_main_mem_write_rate: a core}
+      write: {l0c_to_gm_bytes: "", fixpipe_utilization: FixPipe busy, aic_main_mem_write_rate: per core}
       not_on: [davinci-combined]
     - between: [ub, gm]
       units: [MTE2, MTE3]
-      read: {gm_to_ub_bytes: "", vector_side_mte2_load: MTE2 busy, aiv_main_mem_read_rate: a core}
-      write: {ub_to_gm_bytes: "", vector_side_mte3_load: MTE3 busy, aiv_main_mem_write_rate: a core}
+      read: {gm_to_ub_bytes: "", vector_side_mte2_load: MTE2 busy, aiv_main_mem_read_rate: per core}
+      write: {ub_to_gm_bytes: "", vector_side_mte3_load: MTE3 busy, aiv_main_mem_write_rate: per core}
 
 terms:
   has_one_kind_of_core: known(vec_ratio) or known(total_cycles)

@@ -1,6 +1,6 @@
-// The memory diagram. It is laid out anew for each width, so that its text keeps one size.
+// The memory diagram. It is laid out anew for each width, so that its text keeps one size; below NARROWEST it shrinks.
 {
-  const [ROW, GAP, LINE, NARROWEST] = [96, 14, 17, 860];
+  const [ROW, GAP, LINE, NARROWEST] = [96, 14, 17, 1000];
   const LETTER = 6.4; // the width of an average one
 
   const svg = (name, attributes, ...children) => {
@@ -42,6 +42,7 @@
       words(box.label, "name", room),
       box.detail && words(box.detail, "caption", room),
       ...box.figures.map((each) => figure(each, "amount", room)),
+      box.is_idle && !box.figures.length && words("not used", "caption", room),
       box.tone && words("limits the kernel", "limit", room),
     ]
       .filter(Boolean)
@@ -72,7 +73,8 @@
     const lines = flow.figures.map((each, at) => figure(each, at ? "second" : "amount", to - from));
     const isSaid = side > 0 && partner.state === "unknown";
     if (flow.state === "unknown" && !isSaid) lines.push(words("not collected", "caption", to - from));
-    const top = side > 0 ? y + thickness / 2 + 14 : y - thickness / 2 - 5 - 14 * (lines.length - 1);
+    if (flow.tone && lines.length < 2) lines.splice(side > 0 ? 1 : 0, 0, words("limits the kernel", "limit", to - from));
+    const top = side > 0 ? y + thickness / 2 + 15 : y - thickness / 2 - 7 - 14 * (lines.length - 1);
     return svg(
       "g",
       { class: classes("flow", flow.state, toned(flow)) },
