@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from kernelscope.errors import counted
 from kernelscope.result import Finding, Kernel, PairSummary, RunResult
 from kernelscope.units import UNKNOWN, Notation
@@ -26,8 +28,7 @@ def summary_strip(run: RunResult, notation: Notation, against: PairSummary | Non
         tiles.append({"label": "Time by bound", "parts": parts})
     if totals.headroom_ns:
         judged = totals.judged_share or 0
-        part = f"in the {notation.text(judged, '%')} of the time that has a roof"
-        detail = part if judged < 95 else f"if each {noun(run)} reached its roof"
+        detail = f"in the {notation.text(judged, '%')} with a roof" if judged < 95 else "by reaching the roofs"
         tiles.append(blocks.tile("At most to win", notation.text(totals.headroom_ns, "ns"), detail))
     if against:
         tiles.append(
@@ -46,10 +47,9 @@ def _most_wasteful(run: RunResult, notation: Notation) -> Block | None:
     if len(run.kernels) == 1 or not waste(worst):
         return None
     link: Link = {"page": "kernel", "sel": worst.rank}
-    reasons = [finding.text for finding in worst.findings if finding.stake_ns]
-    text = verdict_text(worst, run, notation)
-    if reasons:
-        text = f"At most {notation.text(waste(worst), 'ns')} to win. {reasons[0]}"
+    reasons = (finding.text for finding in worst.findings if finding.stake_ns)
+    reason = next(reasons, None) or verdict_text(replace(worst, headroom_ns=None, note=None), run, notation)
+    text = f"{notation.text(waste(worst), 'ns')} at stake. {reason}"
     return {"label": "Most wasteful", "kernel": f"#{worst.rank} {worst.short_name}", "text": text, "link": link}
 
 

@@ -56,9 +56,10 @@ class Timeline:
             self._block["marks"] |= merged | {"filled": _whole(100 * marks.filled)}
             self._block["traces"] = self._traces([each.rank for each in view.kernels[:_MOST_TRACED]])
         has_counters = reads_counters(view)
-        busy = f"{'busy' if lanes.is_all and not has_counters else 'launches fill'} "
-        busy += f"{notation.text(lanes.busy_pct(low, high), '%')} of {notation.text(high - low, 'ns')}"
-        self._aside = f"{counted(launches, 'launch')} · {busy}{', on average' if len(lanes.devices) > 1 else ''}"
+        share = f"{notation.text(lanes.busy_pct(low, high), '%')} of {notation.text(high - low, 'ns')}"
+        mean = f", averaged over {len(lanes.devices)} devices" if len(lanes.devices) > 1 else ""
+        verb = "busy" if lanes.is_all and not has_counters else "filling"
+        self._aside = f"{counted(launches, 'launch')} · {verb} {share}{mean}"
         notes = {
             _COUNTERS: has_counters,
             "Launches that the filters leave out may run in the gaps.": not lanes.is_all,
@@ -71,7 +72,8 @@ class Timeline:
         """With `fetches`, zooming changes the query's `span`; otherwise it only magnifies."""
         if self._block is None:
             return None
-        block, notes = self._block | {"fetches": fetches}, self._notes
+        block: Block = {**self._block, "fetches": fetches}
+        notes = self._notes
         if self._is_merged:
             detail = f"Zoom in to {MOST_MARKS:,} launches or fewer to see each." if fetches else ""
             notes = [*notes, f"Short launches are merged: a lower bar holds more gaps. {detail}".strip()]

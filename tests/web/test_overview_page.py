@@ -128,7 +128,7 @@ def test_a_baseline_adds_speedups(page):
 def test_the_most_wasteful_kernel_leads_though_another_is_longer(page):
     answer = page()
     assert answer["selected"] == 0
-    assert answer["top"][0]["lead"]["kernel"] == "#1 far" and "250 us to win" in answer["top"][0]["lead"]["text"]
+    assert answer["top"][0]["lead"]["kernel"] == "#1 far" and "250 us at stake" in answer["top"][0]["lead"]["text"]
 
 
 def test_top_cuts_the_grid_the_roofline_and_the_timeline(page):

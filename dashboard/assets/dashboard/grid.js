@@ -1,7 +1,7 @@
 // The Overview's kernel grid, which AG Grid draws.
 {
   const { el } = ks;
-  const [LEAST_NAME, SCROLLBAR] = [150, 16];
+  const [LEAST_NAME, GOOD_NAME, SCROLLBAR] = [150, 230, 16];
   let shown; // the table block
   let content;
   let api;
@@ -32,12 +32,16 @@
     ...(heading.elastic ? { flex: 1, minWidth: LEAST_NAME } : { width: shown.widths[at], minWidth: 36 }),
   });
 
-  // Columns give way in order of priority until the rest fit.
+  // Columns give way in order of priority until the rest fit. If those that must stay do not, the roofline moves below.
   const setColumns = () => {
     const box = document.getElementById("grid-box");
     if (!box.clientWidth) return;
     const needed = (most) => shown.widths.reduce((sum, width, at) => sum + (shown.headings[at].priority > most ? 0 : width), 0);
-    const most = [5, 4, 3, 2].find((each) => needed(each) <= box.clientWidth - SCROLLBAR) ?? 1;
+    const split = document.getElementById("split");
+    split.classList.remove("stacked");
+    split.classList.toggle("stacked", needed(1) > box.clientWidth - SCROLLBAR);
+    const fits = (most) => needed(most) + (most > 2 ? GOOD_NAME - LEAST_NAME : 0) <= box.clientWidth - SCROLLBAR;
+    const most = [5, 4, 3, 2].find(fits) ?? 1;
     if (shown.most === most) return;
     shown.most = most;
     const columnDefs = shown.headings.map((heading, at) => ({ ...column(heading, at), hide: heading.priority > most }));
@@ -62,7 +66,7 @@
 
   const connect = async (box) => {
     box.sheet = sheet;
-    new ResizeObserver(() => shown && setColumns()).observe(box);
+    addEventListener("resize", setColumns);
     api = await dash_ag_grid.getApiAsync("grid");
     // Tab leaves the grid; the arrow keys move within it.
     api.updateGridOptions({ tabToNextCell: () => false, tabToNextHeader: () => false });
@@ -77,11 +81,12 @@
     document.getElementById("split").hidden = !grid;
     if (!grid) return;
     const wanted = JSON.stringify([grid, ks.host.query().get("cols")]);
-    if (wanted === content) return;
+    if (wanted === content) return setColumns();
     [content, shown] = [wanted, { ...grid }];
     shown.widths = grid.headings.map(widthOf);
     const box = document.getElementById("grid-box");
     if (!box.sheet) connect(box);
+    box.label = "Kernels";
     box.style.setProperty("--rows", grid.rows.length);
     document.getElementById("grid-title").textContent = grid.title;
     ks.keepingFocus(() => document.getElementById("grid-tools").replaceChildren(...ks.columnTools(grid)));
@@ -104,7 +109,7 @@
   const metricHeader = ({ displayName, metric, progressSort }) => {
     const onclick = ({ target }) => void (target.closest("[data-metric]") || progressSort());
     const explains = { ...ks.explains(metric), tabindex: -1, "aria-label": `Explain ${displayName}` };
-    return el("div.metric-header", { onclick, title: displayName }, el("span", null, displayName), el("span.explained", explains, "ⓘ"));
+    return el("div.metric-header", { onclick, title: displayName }, el("span", null, displayName), el("span.about", explains, "?"));
   };
   const renderer = (draw) => (params) => {
     const ref = (node) => void node?.replaceChildren(draw(params));

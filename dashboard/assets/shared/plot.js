@@ -28,22 +28,6 @@ ks.rings = (traces, colour) => {
   return [{ name: "selected", mode: "markers", x, y, marker, hoverinfo: "skip", showlegend: false }];
 };
 
-// The angle of a line of slope 1 on log axes depends on the shape of the plot.
-ks.turnLabels = (node) => {
-  const { xaxis, yaxis, annotations = [] } = node.layout;
-  const area = node.querySelector(".nsewdrag");
-  if (!area) return;
-  const perDecade = (axis, side) => area.getAttribute(side) / (axis.range[1] - axis.range[0]);
-  const angle = -Math.round((Math.atan2(perDecade(yaxis, "height"), perDecade(xaxis, "width")) * 180) / Math.PI);
-  const changes = {};
-  annotations.forEach((each, at) => {
-    if (each.name !== "slope" || each.textangle === angle) return;
-    changes[`annotations[${at}].textangle`] = angle;
-    changes[`annotations[${at}].xshift`] = 22 * Math.sin((angle * Math.PI) / 180);
-  });
-  if (Object.keys(changes).length) Plotly.relayout(node, changes);
-};
-
 ks.paint = async (node) => {
   if (!node.figure || !node.clientWidth) return;
   const { color, fontFamily } = getComputedStyle(node);
@@ -56,7 +40,7 @@ ks.paint = async (node) => {
     modebar: { bgcolor: "rgba(0,0,0,0)", color: "#8b939e", activecolor: color },
   };
   const rings = ks.rings(data, color);
-  const look = JSON.stringify([page, rings]);
+  const look = JSON.stringify([page, rings.length && ks.selected]);
   if (node.look === look) return;
   node.look = look;
   const config = { displaylogo: false, modeBarButtons: [["zoom2d", "pan2d", "resetScale2d"]], doubleClick: "reset" };

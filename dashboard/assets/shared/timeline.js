@@ -39,7 +39,7 @@
       low = Math.max(first, Math.min(last - kept, middle - kept / 2));
       high = low + kept;
       paint();
-      if (block.fetches) ks.go({ span: kept === last - first ? null : `${Math.floor(low)},${Math.ceil(high)}` });
+      if (block.fetches) ks.go({ span: kept >= last - first ? null : `${Math.floor(low)},${Math.ceil(high)}` });
     };
     const button = (name, text, title, shift, factor) => {
       const onclick = () => zoom((low + high) / 2 + shift * (high - low), factor * (high - low));
@@ -49,13 +49,13 @@
       button("earlier", "‹", "Earlier", -0.5, 1),
       button("later", "›", "Later", 0.5, 1),
       button("out", "−", "Zoom out", 0, 3),
-      button("in", "+", "Zoom in, or drag over a stretch", 0, 1 / 3),
+      button("in", "+", "Zoom in", 0, 1 / 3),
       button("all", "All", "All of the run", 0, Infinity),
     ];
     const figure = ks.svg("svg", { class: "figure", role: "img", "aria-label": "Launch timeline" });
     const brush = ks.svg("rect", { class: "brush", y: 0 });
     const tip = el("div.card.tip", { hidden: "hidden" });
-    const node = el("div.timeline", null, figure, el("div.zooms", null, buttons), tip);
+    const node = el("div.timeline", null, figure, el("div.zooms", null, el("span.aside", null, "Drag to zoom"), buttons), tip);
 
     const paint = () => {
       const wanted = [low, high, node.clientWidth, ks.selected].join();

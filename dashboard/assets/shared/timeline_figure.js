@@ -15,7 +15,7 @@
     const name = unitFor(high, unit);
     const decimalsOf = (step) => Math.max(0, -Math.floor(Math.log10(step / TIME_UNITS[name]) + 1e-9));
     const text = (ns, step) => `${(ns / TIME_UNITS[name]).toFixed(decimalsOf(step))} ${name}`;
-    const rough = ((high - low) * (ks.textWidth(text(high, (high - low) / 10), FONT) + 24)) / pixels;
+    const rough = ((high - low) * (ks.textWidth(text(high, (high - low) / 10), FONT) + 48)) / pixels;
     const step = [1, 2, 5, 10].map((each) => each * 10 ** Math.floor(Math.log10(rough))).find((each) => each >= rough);
     const first = Math.ceil(low / step);
     return Array.from({ length: Math.floor(high / step) - first + 1 }, (_, at) => [(first + at) * step, text((first + at) * step, step)]);
@@ -23,7 +23,7 @@
 
   // Where things stand in a figure of this width.
   ks.timelineFrame = (block, [low, high], width) => {
-    const left = Math.ceil(Math.min(width / 3, Math.max(48, ...block.lanes.map((name) => ks.textWidth(name, FONT))))) + 10;
+    const left = Math.ceil(Math.min(width / 3, Math.max(...[...block.lanes, "Chosen: #0000"].map((name) => ks.textWidth(name, FONT))))) + 10;
     const lane = block.lanes.length > 4 ? 16 : block.lanes.length > 1 ? 26 : 44;
     const top = (at) => TRACE + 2 + GAP + at * (lane + GAP);
     const perNs = (width - left) / (high - low);
@@ -62,8 +62,9 @@
   const legend = ({ kernels }, y) => {
     let x = 0;
     return [...new Set(kernels.map(([, , bound]) => bound))].sort().flatMap((bound) => {
-      const drawn = [svg("circle", { class: `marks tone-${bound}`, cx: x + 4, cy: y - 4, r: 4 }), svg("text", { x: x + 12, y }, bound)];
-      x += ks.textWidth(bound, FONT) + 24;
+      const text = bound === "unknown" ? "bound unknown" : bound;
+      const drawn = [svg("circle", { class: `marks tone-${bound}`, cx: x + 4, cy: y - 4, r: 4 }), svg("text", { x: x + 12, y }, text)];
+      x += ks.textWidth(text, FONT) + 24;
       return drawn;
     });
   };
@@ -81,7 +82,7 @@
     ]);
     const spans = chosenSpans(block).filter(([from, to]) => to >= low && from <= high);
     const trace = spans.length ? [svg("path", { class: "trace", d: spans.map(([from, to]) => box(x(from), x(to), 2, TRACE)).join("") })] : [];
-    if (spans.length) trace.push(label(`#${ks.selected} runs`, 2 + TRACE / 2));
+    if (spans.length) trace.push(label(`Chosen: #${ks.selected}`, 2 + TRACE / 2));
     figure.setAttribute("viewBox", `0 0 ${width} ${bottom + BELOW}`);
     figure.replaceChildren(...lanes, ...axis, ...markPaths(block, frame, spans.length > 0), ...trace, ...legend(block, bottom + BELOW - 5));
   };

@@ -31,12 +31,12 @@ def overview(request: Request) -> Content:
         run_blocks.warnings(shown.run),
         kernel_blocks.verdict(kernel, shown.run, notation, linked=True),
     )
-    below = blocks.row(
-        findings or kernel_blocks.facts_card(kernel, shown.run, notation),
-        blocks.stack(timeline.card(kernel.rank, fetches=True), kernel_blocks.speed_of_light(kernel, notation)),
-    )
+    words = findings or kernel_blocks.facts_card(kernel, shown.run, notation)
+    below = [blocks.row(words, kernel_blocks.speed_of_light(kernel, notation))]
+    # Facts differ in height from kernel to kernel, and would move the timeline from under the pointer.
+    below.insert(1 if findings else 0, timeline.card(kernel.rank, fetches=True))
     grid = with_speedups(grid, against[1]) if against else grid
-    return Content(top, grid, blocks.present(roofline), blocks.present(below))
+    return Content(top, grid, blocks.present(roofline), blocks.present(*below))
 
 
 def _cards(request: Request, most: int) -> tuple[RunResult, Block | None, Block | None]:
