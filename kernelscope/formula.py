@@ -49,7 +49,7 @@ def _unknown_stays(test: _Operation) -> _Operation:
 
 
 def _truth(value: Any) -> Any:
-    return np.nan_to_num(value) != 0
+    return np.abs(value) > 0
 
 
 _OPERATORS: Mapping[type, _Operation] = {
@@ -259,6 +259,13 @@ def first_known(values: Iterable[Value]) -> Value:
 def numbers(value: Value) -> Floats | float:
     """The value with NaN in place of a reason."""
     return np.nan if isinstance(value, Missing) else value
+
+
+def is_unknown(value: Value) -> bool:
+    """Whether no launch has a value. The first mostly settles it."""
+    if not isinstance(value, np.ndarray):
+        return isinstance(value, Missing) or value != value
+    return not value.size or bool(value.item(0) != value.item(0) and np.isnan(value).all())
 
 
 def _plain(result: Any) -> Floats | float:

@@ -45,7 +45,7 @@ def comparison_text(summary: PairSummary, pairs: Sequence[Pair]) -> str:
         return f"{tally(pairs)}. Nothing matched by name: pair two kernels with -p BASE -k RANK -p NEW -k RANK."
     speedups = f"geometric mean {speedup_text(summary.geomean)}, worst {speedup_text(summary.worst)}"
     by_rounds = any(pair.judged_by == "rounds" for pair in pairs)
-    basis = "Judged by alternating rounds" if by_rounds else "Threshold-only"
+    basis = "Judged by alternating rounds" if by_rounds else "Judged by threshold only, with no estimate of noise"
     return f"{tally(pairs)}. Speedup over {counted(summary.matched, 'match')}: {speedups}. {basis}."
 
 

@@ -17,12 +17,12 @@ def explanation_blocks(
 ) -> list[Block]:
     """What a click on a metric shows. Without values, it holds for every kernel of the run."""
     try:
-        explanation = explain_in(view, metric_id, normalization)
+        explanation = explain_in(view, metric_id, normalization, with_values=with_values)
     except SelectionError as fault:
         return [blocks.notice("No explanation", str(fault))]
-    tables = (table for panel in view.subject.catalog.choose([explanation.id]) for table in panel.tables)
-    has_one_value = not any(table.spec.instances for table in tables)  # as against one for each channel
-    if not (with_values and has_one_value):
+    of_instances = (table for panel in view.subject.catalog.panels for table in panel.tables if table.spec.instances)
+    has_one_value = all(metric.id != explanation.id for table in of_instances for metric in table.metrics)
+    if not has_one_value:
         explanation.result = None
     heading = {
         "type": "metric",

@@ -14,11 +14,6 @@ from .blocks import Block
 from .durations import durations_card
 from .kernel import busiest, kernel_facts, verdict_text
 from .memory_diagram import diagram_card
-from .panel_blocks import panel_list as panel_list
-from .panel_blocks import panel_names as panel_names
-from .panel_blocks import panel_section as panel_section
-from .panel_blocks import panel_tables as panel_tables
-from .panel_blocks import tables as tables
 from .panel_charts import breakdown_cards
 from .roofline_blocks import no_roofline, roofline_card, usual_roofs
 from .run_blocks import finding_list
@@ -73,10 +68,9 @@ def facts_card(kernel: Kernel, run: RunResult, notation: Notation, notes: Sequen
     return blocks.card("Facts", listed, blocks.notes(notes), aside=f"of #{kernel.rank}")
 
 
-def evidence(
-    run: RunResult, notation: Notation, catalog: Catalog | None = None, base: Kernel | None = None
-) -> list[Block]:
-    """`run` is the result for one kernel alone."""
+def evidence(view: View, notation: Notation, base: Kernel | None = None) -> list[Block]:
+    """The verdict comes first. `view` holds one kernel alone."""
+    run, catalog = view.result(), view.subject.catalog
     (kernel,) = run.kernels
     roofline = roofline_card(run, notation, usual_roofs(run, every_level=True))
     found = finding_list([(kernel, finding) for finding in kernel.findings], notation, named=False)
@@ -93,7 +87,7 @@ def kernel_sections(
     view: View, notation: Notation, normalization: Normalization, base: Kernel | None = None
 ) -> list[Block]:
     """Everything above the panels, the verdict first. `view` holds one kernel alone."""
-    top = evidence(view.result(), notation, view.subject.catalog, base)
+    top = evidence(view, notation, base)
     if not view.kernels[0].launches:
         return top
     charts = breakdown_cards(view, notation, normalization), diagram_card(view, notation)

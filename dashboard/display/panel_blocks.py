@@ -49,12 +49,12 @@ def _words(panel: Panel) -> Iterable[str]:
 
 
 def panel_section(
-    panels: Sequence[Panel], shown: Sequence[Panel], opened: Sequence[str] = (), *, view: View | None = None
+    view: View, panels: Sequence[Panel], shown: Sequence[Panel], opened: Sequence[str] = ()
 ) -> list[Block]:
-    """The panels that have data. Given the kernel's view, also what the others lack and how to get it."""
+    """The panels that have data for a kernel, then what the others lack and how to get it."""
     ids = {panel.id for panel in shown}
     absent = [panel for panel in panels if panel.id not in ids]
-    return blocks.present(panel_list(shown, opened) if shown else None, _absent(view, absent) if view else None)
+    return blocks.present(panel_list(shown, opened) if shown else None, _absent(view, absent))
 
 
 def _absent(view: View, panels: Sequence[Panel]) -> Block | None:

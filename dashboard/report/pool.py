@@ -13,12 +13,13 @@ class Pool:
     def __init__(self) -> None:
         self.items: list[Any] = []
         self.size = 0
+        self.texts: set[str] = set()
         self._places: dict[bytes, int] = {}
         self._packed: dict[bytes, Any] = {}
 
     def pack(self, value: Any) -> Any:
         if isinstance(value, float):
-            return value if value.is_integer() and abs(value) < 1e7 else float(f"{value:.7g}")
+            return value if value.is_integer() and abs(value) < 1e15 else float(f"{value:.7g}")
         if not isinstance(value, dict | list | tuple | str):
             return value
         try:
@@ -36,6 +37,7 @@ class Pool:
             value = [self.pack(each) for each in value]
         else:
             value = value.encode(errors="replace").decode()
+            self.texts.add(value)
         encoded = embedded(value)
         if len(encoded) < _SHORTEST_SHARED and not encoded.startswith(b'"@'):
             return value

@@ -1,9 +1,9 @@
 """The Dash application: a fixed frame, and one callback that fetches a page."""
 
-from typing import Any
-
+import msgspec
 from dash import ClientsideFunction, Dash, Input, Output
 from flask import Flask
+from werkzeug.exceptions import BadRequest
 
 from .. import assets
 from .frame import frame
@@ -11,6 +11,13 @@ from .listening import MOST_BODY_BYTES
 from .query import Query
 from .routes import routes
 from .site import Site
+from .wire import packed
+
+
+class _Asking(msgspec.Struct):
+    search: str = ""
+    asked: int = 0  # by which the browser drops an answer that has been overtaken
+    held: frozenset[str] = frozenset()  # the digests of the blocks that it has
 
 
 def create_app(site: Site, prefix: str = "/") -> Flask:
@@ -34,10 +41,13 @@ def create_app(site: Site, prefix: str = "/") -> Flask:
     def in_browser(name: str, *dependencies: Input | Output, **options: bool) -> None:
         app.clientside_callback(ClientsideFunction("kernelscope", name), *dependencies, **options)  # type: ignore[no-untyped-call]
 
-    def fetch_page(asked: object) -> dict[str, Any]:
-        given = asked if isinstance(asked, dict) else {}
-        query = Query.parse(str(given.get("search", "")))
-        return (site.progress(query) or site.page(query)) | {"asked": given.get("asked")}
+    def fetch_page(sent: object) -> str:
+        try:
+            asking = msgspec.convert(sent, _Asking)
+        except msgspec.ValidationError as error:
+            raise BadRequest(str(error)) from error
+        query = Query.parse(asking.search)
+        return packed((site.progress(query) or site.page(query)) | {"asked": asking.asked}, asking.held)
 
     in_browser("start", Output("query", "data"), Input("query", "id"))
     app.callback(Output("page", "data"), Input("query", "data"))(fetch_page)

@@ -1,14 +1,16 @@
 """The current view as a file. Unlike the tables on a page, these are never thinned."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from kernelscope.analysis.view import ALL_PANELS, analyze
-from kernelscope.export import SHEETS, sheet
+from kernelscope.analysis.metric_columns import metric_columns
+from kernelscope.analysis.view import ALL_PANELS, View, analyze
+from kernelscope.export import SHEETS, Sheet, sheet
 
 from .. import exports
 from ..report import render_report
 from .pages import Request
-from .query import Query
+from .query import Query, parts
 
 if TYPE_CHECKING:
     from kernelscope.history.store import Store
@@ -48,9 +50,22 @@ def of_view(request: Request, kind: str, history: "Store | None") -> str | bytes
     if kind == "json":
         return exports.to_json(result)
     sheets = {name: sheet(result, name) for name in (SHEETS if kind == "xlsx" else [_sheet(query)])}
+    if "kernels" in sheets:
+        sheets["kernels"] = _with_metrics(sheets["kernels"], views, query)
     if kind == "csv":
         return exports.to_csv(sheets[_sheet(query)])
     return exports.to_xlsx({name: each for name, each in sheets.items() if each.rows})
+
+
+def _with_metrics(kernels: Sheet, views: Sequence[View], query: Query) -> Sheet:
+    """With the columns that were added to the grid."""
+    added: list[dict[str, float | None]] = []
+    for view in views:
+        columns = metric_columns(view, parts(query.cols), query.normalization)
+        added += ({column.id: column.values[at] for column in columns} for at in range(len(view.kernels)))
+    names = list(dict.fromkeys(name for values in added for name in values))
+    rows = [[*row, *map(values.get, names)] for row, values in zip(kernels.rows, added, strict=True)]
+    return Sheet([*kernels.columns, *names], rows)
 
 
 def _sheet(query: Query) -> str:

@@ -48,7 +48,7 @@ def routes(site: Site) -> Blueprint:
     @blueprint.get("/own/<any('kernelscope.css', 'kernelscope.js', 'plotly.js'):name>")
     def asset(name: str) -> Response:
         """Packed for browsers at the far end of a tunnel."""
-        is_packed = "gzip" in request.accept_encodings
+        is_packed = request.accept_encodings.quality("gzip") > 0
         content, tag = _asset(name, is_packed)
         headers = {"Cache-Control": "no-cache", "Vary": "Accept-Encoding"}
         response = Response(content, mimetype=_OWN[name][1], headers=headers)

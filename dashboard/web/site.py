@@ -9,7 +9,7 @@ from kernelscope.errors import InputError, KernelscopeError, SelectionError
 from kernelscope.units import Notation
 
 from .. import exports
-from ..display import blocks, explanation, kernel_blocks
+from ..display import blocks, explanation, panel_blocks
 from ..display.blocks import Block
 from ..display.comparison import side_by_side
 from . import downloads
@@ -18,13 +18,13 @@ from .history_page import HistoryPage
 from .library import Library
 from .loading import Load
 from .pages import PAGES, Content, Request
+from .pages.request import MOST_FURTHER_RUNS
 from .query import FILTER_KEYS, Query, parts
 from .runs_page import RunsPage
 
 if TYPE_CHECKING:
     from kernelscope.history.store import Store
 
-MOST_FURTHER_RUNS = 4
 _SOON_MS, _LATER_MS = 300, 4000
 _PATIENCE_SECONDS = 0.3  # a load that ends within this needs no progress bar
 
@@ -71,13 +71,13 @@ class Site:
         try:
             request = self._request(self._completed(query))
             view = request.kernel_view
-            if query.page == "compare" and (against := request.comparison()):
-                sides = [each.result([name], query.normalization) for each in (request.counterpart(against[1]), view)]
+            if query.page == "compare" and (compared := request.compared_views()):
+                sides = [each.result([name], query.normalization) for each in compared]
                 sides[0].name, sides[1].name = "Baseline", "This run"
-                return kernel_blocks.tables(side_by_side(sides, self.notation))
-            names = kernel_blocks.panel_names(view, () if name == "other" else [name])
+                return panel_blocks.tables(side_by_side(sides, self.notation))
+            names = panel_blocks.panel_names(view, () if name == "other" else [name])
             panels = (panel for panel in view.panels(names, query.normalization) if panel.id == name)
-            return [table for panel in panels for table in kernel_blocks.panel_tables(panel, self.notation)]
+            return [table for panel in panels for table in panel_blocks.panel_tables(panel, self.notation)]
         except KernelscopeError as fault:
             return blocks.present(blocks.notes([str(fault)]))
 

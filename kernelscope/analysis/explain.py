@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -52,14 +53,18 @@ class Explanation(Struct, kw_only=True):
     result: MetricValue | None = None
 
 
-def explain_in(view: View, name: str, normalization: Normalization = "per_kernel") -> Explanation:
-    """With the values of this run's selected launches."""
+def explain_in(
+    view: View, name: str, normalization: Normalization = "per_kernel", *, with_values: bool = True
+) -> Explanation:
+    """The values are those of this run's selected launches."""
     subject = view.subject
     metric = _find(subject.catalog, name)
     if metric is None:
         raise _unknown(name, [subject.catalog])
     explanation = _explanation(metric, subject.catalog, subject.chip.vendor, normalization)
     explanation.run = subject.run.name
+    if not with_values:
+        return explanation
     if _cell_of(metric, subject.catalog):
         explanation.result = next(iter(view.result([metric.id], normalization).metrics), None)
         explanation.unit = explanation.result.unit if explanation.result else explanation.unit
@@ -189,8 +194,17 @@ def _definition(name: str, catalog: Catalog) -> tuple[str | None, Sequence[str]]
 def _equivalents(metric: Metric, vendor: str | None) -> Iterator[Equivalent]:
     """The same id means the same thing; `akin` names the nearest otherwise, and holds both ways."""
     for other in (each for each in vendors() if each != vendor):
-        metrics = assemble(other, next(iter(architectures(other)), None)).metrics
+        metrics = _metrics_of(other)
         near = {metric.id, *metric.akin}
-        candidates = (metric.id, *metric.akin, *(name for name, each in metrics.items() if near & set(each.akin)))
+        candidates = (
+            metric.id,
+            *metric.akin,
+            *(name for name, each in metrics.items() if each.akin and near & set(each.akin)),
+        )
         if nearest := next((metrics[name] for name in candidates if name in metrics), None):
             yield Equivalent(other, nearest.id, nearest.label)
+
+
+@cache
+def _metrics_of(vendor: str) -> dict[str, Metric]:
+    return assemble(vendor, next(iter(architectures(vendor)), None)).metrics

@@ -32,7 +32,8 @@ def metric_values(
         figures["pct_of_peak"] = 100 * figures.get("value", np.nan) / figures["peak"]
     instances: Sequence[int | None] = scope.instances or [None]
     shape = len(instances), len(stretches.starts)
-    cells = {name: np.broadcast_to(values, shape).T.tolist() for name, values in figures.items()}
+    blank = np.zeros(shape)
+    cells = {name: (values + blank).T.tolist() for name, values in figures.items()}
     unit, raw = unit_of(metric, normalization), _raw_name(metric, scope)
     table_number = (metric.number or "").rpartition(".")[0]
     values: list[Sequence[MetricValue]] = []

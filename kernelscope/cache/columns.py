@@ -95,9 +95,9 @@ class ColumnFile:
         self._stream.truncate(self._size)
         content = mapped(self._stream)
         is_constant = np.isnan(self._low) | ((self._low == self._high) & ~self._has_gaps)
-        facts = zip(self._rows, *(each.tolist() for each in (self._low, self._high, is_constant)), strict=True)
+        facts = zip(*(each.tolist() for each in (self._low, self._high, is_constant, self._checksums)), strict=True)
         return [
-            MappedColumn(Place(self._name, at * self._stride, *known, int(self._checksums[at])), content)
+            MappedColumn(Place(self._name, at * self._stride, self._rows[at], *known), content)
             for at, known in enumerate(facts)
         ]
 

@@ -19,6 +19,7 @@ def built_in_folder() -> Path:
     return Path(str(files("kernelscope.panels")))
 
 
+@cache
 def vendors() -> list[str]:
     folders = sorted(path.name for path in built_in_folder().iterdir() if any(path.glob("*.yaml")))
     return [name for name in folders if name != "common"]

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
-from functools import cached_property, reduce
+from functools import cached_property, lru_cache, reduce
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..chips import LEVELS
-from ..formula import Missing, Value, first_known, numbers
+from ..formula import Missing, Value, first_known, is_unknown, numbers
 from ..model import Floats, Mask
 from .catalog import Term
 from .schema import UnitSpec
@@ -35,12 +35,13 @@ class Quantities:
     def named(self, name: str) -> Value:
         kind, _, key = name.partition("_")
         if name == "work_seconds":
-            return first_known([self._scope("seconds")] if np.isnan(self.work_ns).all() else [self.work_ns / 1e9])
+            return first_known([self._scope("seconds")] if is_unknown(self.work_ns) else [self.work_ns / 1e9])
         if name == "flops":
-            return self._why_no_flops() if np.isnan(self.flops).all() else self.flops
+            return self._why_no_flops() if is_unknown(self.flops) else self.flops
         if kind in ("roof", "peak"):
             return self.roof(key) if kind == "roof" else self._peak(key)
-        known, counted = (self.operations, self._counted_operations) if kind == "ops" else self._traffic_pair
+        known = self.operations if kind == "ops" else self.traffic
+        counted = self._counted_operations if kind == "ops" else self._counted_traffic
         return known[key] if key in known else counted.get(key, _NO_SOURCE)
 
     @cached_property
@@ -99,18 +100,17 @@ class Quantities:
     def roof_key(self, key: str) -> str:
         """The roof over some work: its own where that is known, else that of the units which would do it."""
         stand_in = self._catalog.stand_ins.get(key, key)
-        return stand_in if key not in self._available_roofs and stand_in in self._available_roofs else key
+        has_own, has_stand_in = (each in self._subject.roofs or each in self._own_peaks for each in (key, stand_in))
+        return stand_in if has_stand_in and not has_own else key
 
     @cached_property
-    def _available_roofs(self) -> set[str]:
-        own = (key for key in self._catalog.peaks if not np.isnan(numbers(self.own_peak(key))).all())
-        return {*self._subject.roofs, *own}
+    def _own_peaks(self) -> set[str]:
+        return {key for key in self._catalog.peaks if not is_unknown(self.own_peak(key))}
 
     @property
     def has_own_peaks(self) -> bool:
         """Whether the capture's counters give a memory roof and a compute roof."""
-        own = {key for key in self._catalog.peaks if not np.isnan(numbers(self.own_peak(key))).all()}
-        return "dram" in own and not own.issubset(LEVELS)
+        return "dram" in self._own_peaks and not self._own_peaks.issubset(LEVELS)
 
     def own_peak(self, key: str) -> Value:
         term = self._catalog.peaks.get(key)
@@ -130,10 +130,6 @@ class Quantities:
                 return Missing.because(f"{name} was busy with work that was not counted")
         floating = (self._counted_operations.get(key) for key in WORK_KEYS if not is_integer_work(key))
         return Missing.among(floating) or _NO_SOURCE
-
-    @property
-    def _traffic_pair(self) -> tuple[dict[str, Floats], dict[str, Value]]:
-        return self.traffic, self._counted_traffic
 
     @cached_property
     def _shape_flops(self) -> Floats:
@@ -155,20 +151,28 @@ class Quantities:
         return {key: term.formula.evaluate(self._scope) for key, term in terms.items()}
 
     def _known(self, values: dict[str, Value]) -> dict[str, Floats]:
-        return {key: self._column(value) for key, value in values.items() if not np.isnan(numbers(value)).all()}
+        return {key: self._column(value) for key, value in values.items() if not is_unknown(value)}
 
     def _column(self, value: Value) -> Floats:
         return np.broadcast_to(numbers(value), self._scope.rows.shape)
 
 
 def does(unit: UnitSpec, key: str) -> bool:
-    return any(fnmatchcase(key, pattern) for pattern in unit.work)
+    return _matches(key, *unit.work)
+
+
+@lru_cache(maxsize=4096)
+def _matches(key: str, *patterns: str) -> bool:
+    return any(fnmatchcase(key, pattern) for pattern in patterns)
 
 
 def sum_of_known(columns: Iterable[Floats], rows: int) -> Floats:
     """NaN where nothing is known."""
-    return reduce(_add_known, columns, np.full(rows, np.nan))
+    rest = iter(columns)
+    first = next(rest, None)
+    return np.full(rows, np.nan) if first is None else reduce(_add_known, rest, np.broadcast_to(first, rows))
 
 
 def _add_known(left: Floats, right: Floats) -> Floats:
-    return np.where(np.isnan(left), right, np.where(np.isnan(right), left, left + right))
+    total = left + right
+    return np.where(np.isnan(left), right, np.where(np.isnan(right), left, total)) if np.isnan(total).any() else total

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..chips import figure_names
 from ..errors import ConfigError
-from ..formula import Missing, Value
+from ..formula import Missing, Value, is_unknown
 from ..model import Floats, Ints, Labels
 from .catalog import Metric
 from .quantities import Quantities, sum_of_known
@@ -19,33 +19,43 @@ from .subject import Subject
 from .timeline import TIMELINE_NAMES
 from .vocabulary import QUANTITY_NAMES
 
+_MOST_HELD_BYTES = 1 << 27
 _DIVISORS = ("waves", "cycles")
 
 
 class Scope:
-    """Values are whole columns, and are worked out once."""
+    """Values are whole columns, and are worked out once unless they are too many to keep."""
 
     def __init__(self, subject: Subject, rows: Ints, instances: Sequence[int] = ()) -> None:
         self.subject = subject
         self.rows = rows
         self.instances = instances
         self._values: dict[str, Value] = {}
+        self._held = 0
+        # Picking every row would copy columns that lie in mapped files.
+        is_whole = len(rows) == len(subject.run.launches) and bool((rows[1:] > rows[:-1]).all())
+        self._picked = slice(None) if is_whole else rows
 
     def __call__(self, name: str) -> Value:
-        if name not in self._values:
+        value = self._values.get(name)
+        if value is None:
             try:
-                self._values[name] = self._resolve(name)
+                value = self._resolve(name)
             except RecursionError:
                 raise ConfigError(f"'{name}' is defined by itself, or through too many terms.") from None
-        return self._values[name]
+            self._held += value.nbytes if isinstance(value, np.ndarray) and value.flags.owndata else 0
+            if self._held > _MOST_HELD_BYTES:
+                self._values, self._held = {}, 0
+            self._values[name] = value
+        return value
 
     @cached_property
     def launches(self) -> Floats:
-        return self.subject.run.launches.count[self.rows]
+        return self.subject.run.launches.count[self._picked]
 
     @cached_property
     def duration_ns(self) -> Floats:
-        return self.subject.run.launches.duration_ns[self.rows]
+        return self.subject.run.launches.duration_ns[self._picked]
 
     @cached_property
     def quantities(self) -> Quantities:
@@ -75,12 +85,12 @@ class Scope:
         if name == "launches":
             return self.launches
         if name in ("duration_ns", "seconds"):
-            if np.isnan(self.duration_ns).all():
+            if is_unknown(self.duration_ns):
                 return Missing.because("the capture has no durations")
             return self.duration_ns if name == "duration_ns" else self.duration_ns / 1e9
         if name in TIMELINE_NAMES:
-            values = self.subject.timeline[name][self.rows]
-            return Missing.because("the capture has no start times") if np.isnan(values).all() else values
+            values = self.subject.timeline[name][self._picked]
+            return Missing.because("the capture has no start times") if is_unknown(values) else values
         if name in QUANTITY_NAMES or name == "work_seconds":
             return self.quantities.named(name)
         if name in chip.figures:
@@ -97,7 +107,7 @@ class Scope:
     def _counter(self, name: str) -> Value:
         catalog, columns = self.subject.catalog, self.subject.run.launches.columns
         for spelling in catalog.spellings(name):
-            if spelling in columns and not np.isnan(values := columns[spelling][self.rows]).all():
+            if spelling in columns and not is_unknown(values := columns[spelling][self._picked]):
                 return values
         if name in figure_names():
             return Missing.because(f"the device's {name} is unknown (give --soc)")
@@ -114,5 +124,7 @@ class Scope:
             if catalog.hardware_lacks(stem):
                 return Missing.because(f"{catalog.arch} has no counter for this")
             return Missing(counters=(f"{catalog.spelled(stem)}[*]",))
-        values = (columns[each][self.rows] if each in columns else np.full(len(self.rows), np.nan) for each in names)
-        return sum_of_known(values, len(self.rows)) if is_sum else np.stack(list(values))
+        values = (columns[each][self._picked] if each in columns else np.full(len(self.rows), np.nan) for each in names)
+        if is_sum:
+            return sum_of_known(values, len(self.rows))
+        return next(values)[np.newaxis] if len(names) == 1 else np.stack(list(values))

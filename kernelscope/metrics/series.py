@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, TypeAlias
 
 import numpy as np
 
-from ..formula import Formula, Missing, Value, numbers, parse
+from ..formula import Formula, Missing, Value, is_unknown, numbers, parse
 from ..model import Floats, Ints, Mask
 from .catalog import Metric
 
@@ -33,26 +34,49 @@ class Groups:
     def single(cls, rows: int) -> Groups:
         return cls(np.zeros(rows, np.int64), 1)
 
+    @cached_property
+    def _has_rows(self) -> Mask:
+        return np.bincount(self.index, minlength=self.size) > 0
+
     def total(self, values: Floats | float) -> Floats:
         """The sum of the known values; NaN for a group that has none."""
         values = np.broadcast_to(values, self.index.shape)
+        if not np.isnan(values.min(initial=0)):
+            return np.where(self._has_rows, self._sums(values), np.nan)
         known = ~np.isnan(values)
-        index = self.index[known]
-        sums = np.bincount(index, values[known], self.size)
-        return np.where(np.bincount(index, minlength=self.size) > 0, sums, np.nan)
+        return np.where(self.any(known), self._sums(np.where(known, values, 0.0)), np.nan)
 
     def any(self, flags: Mask) -> Mask:
         return np.bincount(self.index[flags], minlength=self.size) > 0
 
     def ratio(self, top: Floats | float, bottom: Floats | float) -> Floats:
         """The ratio of sums over the rows that have both."""
-        usable = ~np.isnan(top) & (bottom > 0)
-        return self.total(np.where(usable, top, np.nan)) / self.total(np.where(usable, bottom, np.nan))
+        return _ratio(self._sums, *(np.broadcast_to(side, self.index.shape) for side in (top, bottom)))
 
     def mean(self, values: Floats | float, weights: Floats, otherwise: Floats) -> Floats:
-        """The weighted mean; a group whose weights are all unknown is weighted by `otherwise`."""
-        means = self.ratio(values * weights, weights)
-        return np.where(np.isnan(means), self.ratio(values * otherwise, otherwise), means)
+        return weighted_mean(self._sums, np.broadcast_to(values, self.index.shape), weights, otherwise)
+
+    def _sums(self, values: Floats) -> Floats:
+        if self.size == 1:  # many times faster
+            with np.errstate(all="ignore"):
+                return np.array([values.sum()], np.float64)
+        return np.bincount(self.index, values, self.size).astype(np.float64, copy=False)
+
+
+def weighted_mean(sums: Callable[[Floats], Floats], values: Floats, weights: Floats, otherwise: Floats) -> Floats:
+    """Of the known values in each set that `sums` adds up. One whose weights are all unknown goes by `otherwise`."""
+    with np.errstate(all="ignore"):
+        means = _ratio(sums, values * weights, weights)
+        is_open = np.isnan(means)
+        return np.where(is_open, _ratio(sums, values * otherwise, otherwise), means) if is_open.any() else means
+
+
+def _ratio(sums: Callable[[Floats], Floats], top: Floats, bottom: Floats) -> Floats:
+    with np.errstate(all="ignore"):
+        if not bottom.min(initial=1) > 0 or np.isnan(top.min(initial=0)):
+            usable = ~np.isnan(top) & (bottom > 0)
+            top, bottom = np.where(usable, top, 0.0), np.where(usable, bottom, 0.0)
+        return sums(top) / sums(bottom)
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,13 +112,25 @@ def series_of(
         return missing
     if not len(launches):
         return Missing.because("nothing ran")
-    values, weights, _ = np.broadcast_arrays(numbers(amount), numbers(weight), launches)
-    if np.isnan(values).all():
+    values, weights = (_for_each(numbers(each), launches) for each in (amount, weight))
+    if is_unknown(values):
         return Missing.because("its formula has no answer for these launches")
     if metric.count:
-        usable = weights > 0
-        if not (usable & ~np.isnan(values)).any():
-            return Missing.because(f"its divisor, {divisor.text}, is zero")
         scale = 100.0 if metric.per and metric.unit == "%" else 1.0
-        values = scale * values / np.where(usable, weights, np.nan)
+        if weights is not launches or not launches.min() == launches.max() == 1:
+            with np.errstate(over="ignore"):
+                values = scale * values / (weights if weights.min() > 0 else np.where(weights > 0, weights, np.nan))
+        elif scale != 1:
+            values = scale * values
+        if is_unknown(values):
+            return Missing.because(f"its divisor, {divisor.text}, is zero")
+    if weights.ndim > values.ndim:
+        values = np.broadcast_to(values, weights.shape)
     return Series(values, weights, launches, is_total=metric.total is not None)
+
+
+def _for_each(value: Floats | float, launches: Floats) -> Floats:
+    """With a value for each launch along its last axis."""
+    if isinstance(value, np.ndarray) and value.shape[-1:] == launches.shape:
+        return value
+    return np.broadcast_to(value, np.broadcast_shapes(np.shape(value), launches.shape))

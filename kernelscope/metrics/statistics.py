@@ -1,11 +1,12 @@
 """A metric's statistics for several stretches of launches, and for all its instances, in one pass."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from ..model import Floats, Ints, Mask
-from .series import Series
+from ..model import Floats, Ints
+from .series import Series, weighted_mean
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,43 +20,73 @@ class Stretches:
     def whole(cls, rows: int) -> "Stretches":
         return cls(np.zeros(1, np.int64), rows)
 
-    def sum(self, values: Floats, among: Mask) -> Floats:
-        sums: Floats = np.add.reduceat(np.where(among, values, 0.0), self.starts, axis=-1)
-        return sums
+    def reduce(self, operation: np.ufunc, values: Floats) -> Floats:
+        reduced: Floats = (
+            operation.reduce(values, axis=-1, keepdims=True)  # several times faster
+            if len(self.starts) == 1
+            else operation.reduceat(values, self.starts, axis=-1)
+        )
+        return reduced
+
+    def sums(self, values: Floats) -> Floats:
+        with np.errstate(all="ignore"):
+            return self.reduce(np.add, values)
 
     def mean(self, values: Floats, weights: Floats, otherwise: Floats) -> Floats:
-        """Of the known values; a stretch whose weights are all unknown is weighted by `otherwise`."""
-        means = self._weighted(values, weights)
-        return np.where(np.isnan(means), self._weighted(values, otherwise), means) if np.isnan(means).any() else means
+        return weighted_mean(self.sums, values, weights, otherwise)
 
     def spread(self, of_stretches: Floats) -> Floats:
-        """Give each row its stretch's value."""
-        return np.repeat(of_stretches, np.diff(self.starts, append=self.rows), axis=-1)
+        """Give each row its stretch's value, in a shape that broadcasts."""
+        return of_stretches if len(self.starts) == 1 else np.repeat(of_stretches, self.sizes, axis=-1)
 
-    def _weighted(self, values: Floats, weights: Floats) -> Floats:
-        usable = ~np.isnan(values) & (weights > 0)
-        with np.errstate(all="ignore"):
-            return self.sum(values * weights, usable) / self.sum(weights, usable)
+    @cached_property
+    def sizes(self) -> Ints:
+        return np.diff(self.starts, append=self.rows)
 
 
 def statistics(series: Series, stretches: Stretches) -> dict[str, Floats]:
     """By the fields of a MetricValue. Only a lone stretch gets a median, since that takes a sort."""
     values, launches = series.values, series.launches
-    is_known = ~np.isnan(values)
-    samples = stretches.sum(np.ones(1), is_known)
+    total = stretches.sums(values)
+    gaps = np.isnan(values) if np.isnan(total).any() else None
+    samples = stretches.sizes + (0 if gaps is None else -stretches.sums(gaps.astype(np.float64)))
+
+    def sum_of_known(terms: Floats) -> Floats:
+        return stretches.sums(terms if gaps is None else np.where(gaps, 0.0, terms))
+
     if series.is_total:
-        total = np.where(samples > 0, stretches.sum(values, is_known), np.nan)
-        return dict.fromkeys(("value", "mean", "min", "max"), total)
-    low, high = (extreme.reduceat(values, stretches.starts, axis=-1) for extreme in (np.fmin, np.fmax))
-    # Clipped, since rounding can carry the mean of equal values just past them.
-    value, mean = (np.clip(stretches.mean(values, each, launches), low, high) for each in (series.weights, launches))
-    found = {"value": value, "mean": mean, "min": low, "max": high}
-    if (launches == 1).all():  # summary rows have no samples
+        return dict.fromkeys(("value", "mean", "min", "max"), np.where(samples > 0, sum_of_known(values), np.nan))
+    low, high = stretches.reduce(np.fmin, values), stretches.reduce(np.fmax, values)
+    is_flat, has_samples = bool((low == high).all()), launches.max() == launches.min() == 1  # summary rows have none
+
+    def mean_by(weights: Floats) -> Floats:
+        if has_samples and is_flat:
+            return low
+        is_plain = has_samples and gaps is None and weights is launches
+        # Clipped, since rounding can carry the mean of equal values just past them.
+        return np.minimum(
+            np.maximum(total / samples if is_plain else stretches.mean(values, weights, launches), low), high
+        )
+
+    found = {"value": mean_by(series.weights), "mean": mean_by(launches), "min": low, "max": high}
+    if has_samples:
         with np.errstate(all="ignore"):
-            squares = stretches.sum((values - stretches.spread(mean)) ** 2, is_known)
+            squares = 0 * low if is_flat else sum_of_known((values - stretches.spread(found["mean"])) ** 2)
             found["stddev"] = np.sqrt(squares / np.where(samples > 1, samples - 1, np.nan))
         if len(stretches.starts) == 1:
-            ordered, count = np.sort(values, axis=-1), samples.astype(np.int64)
-            middles = (np.take_along_axis(ordered, at, axis=-1) for at in ((count - 1) // 2, count // 2))
-            found["median"] = sum(middles, np.zeros(1)) / 2
+            found["median"] = low if is_flat else _median(values, None if gaps is None else samples.astype(np.int64))
     return found
+
+
+def _median(values: Floats, known: Ints | None) -> Floats:
+    """`known` counts the values that are not NaN, where any is."""
+    if known is not None:
+        ordered = np.sort(values, axis=-1)
+        lower, upper = (np.take_along_axis(ordered, at, axis=-1) for at in ((known - 1) // 2, known // 2))
+    else:
+        middle = values.shape[-1] // 2
+        parted = np.partition(values, middle, axis=-1)
+        upper = parted[..., middle : middle + 1]
+        lower = upper if values.shape[-1] % 2 else parted[..., :middle].max(axis=-1, keepdims=True)
+    median: Floats = (lower + upper) / 2
+    return median

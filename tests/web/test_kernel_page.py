@@ -8,7 +8,7 @@ import pytest
 
 from kernelscope.analysis.durations import BANDS, durations
 from kernelscope.analysis.floors import Floors
-from kernelscope.dashboard.display import kernel_blocks
+from kernelscope.dashboard.display import panel_blocks
 from kernelscope.dashboard.display.explanation import explanation_blocks
 from kernelscope.dashboard.web.library import Shown
 from kernelscope.dashboard.web.pages import Request
@@ -41,7 +41,7 @@ def found(blocks, **wanted):
 
 def panel(view, name):
     (result,) = view.panels([name])
-    return kernel_blocks.panel_tables(result, Notation())
+    return panel_blocks.panel_tables(result, Notation())
 
 
 def test_warm_up_is_told_from_later_outliers_in_order_of_start():

@@ -6,8 +6,18 @@
   let timer;
   let wanted = {}; // the changes that led to the page being fetched
   let barContent;
+  let held = {}; // the page's blocks, by digest
 
-  const ask = () => dash_clientside.set_props("query", { data: { search: location.search, asked: ++asked } });
+  const ask = () => dash_clientside.set_props("query", { data: { search: location.search, asked: ++asked, held: Object.keys(held) } });
+
+  // The inverse of web/wire.py.
+  const unpack = (page, parts) => {
+    const known = { ...held, ...parts };
+    held = {};
+    const block = (digest) => (held[digest] = known[digest]);
+    for (const name of ["filters", "top", "side", "rest"]) page[name] = page[name].map(block);
+    page.grid = block(page.grid);
+  };
 
   ks.host = {
     query: () => new URLSearchParams(location.search),
@@ -66,8 +76,10 @@
         const text = "Check that kernelscope serve is still running, then reload. After a restart, open the new address that it printed.";
         ks.fill("top", [{ type: "notice", title: "The server did not answer", text, links: [], error: true }]);
       },
-      draw(page) {
+      draw(answer) {
+        const { page, parts } = JSON.parse(answer);
         if (page.asked !== asked) return;
+        unpack(page, parts);
         // The address names the run, so that it shows the same one when more have appeared.
         if (page.run && !ks.host.query().has("run")) history.replaceState(null, "", ks.changed({ run: page.run }));
         document.title = `${page.title} · kernelscope`;

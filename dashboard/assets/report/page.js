@@ -1,7 +1,7 @@
 // The report's side: everything is in the file, and the part of the URL after # says which run and kernel to show.
 {
   const { el } = ks;
-  const { pool, runs } = JSON.parse(document.getElementById("data").textContent);
+  const { pool, runs, first } = JSON.parse(document.getElementById("data").textContent);
 
   // The inverse of report/pool.py.
   const unpack = (value) => {
@@ -14,7 +14,7 @@
     return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, unpack(each)]));
   };
 
-  let kernel;
+  let run, kernel;
   const SECTIONS = { overview: "Overview", kernel: "Kernel", roofline: "Roofline", compare: "Compare", sweeps: "Sweeps", history: "History" };
 
   // Draws what report/section.py describes, and returns the choice that it made.
@@ -35,18 +35,24 @@
     query: () => new URLSearchParams(location.hash.slice(1)),
     url: (query) => `#${query}`,
     panel: async (id) => unpack(kernel.panels[id] ?? []),
+    async explain(id) {
+      const name = id.split("[")[0];
+      if (Object.hasOwn(run.explanations, name)) return unpack(run.explanations[name]);
+      return [{ type: "notice", title: name, text: "A counter, or a metric of your own panels. For its values: kernelscope explain", links: [] }];
+    },
     show(changes = {}) {
       const query = ks.host.query();
-      const at = Object.hasOwn(runs, query.get("run")) ? query.get("run") : String(runs.findLastIndex((run) => run.first));
-      const run = runs[at];
-      const rank = query.get("sel") ?? run.options[0][0];
-      kernel = Object.hasOwn(run.kernels, rank) ? run.kernels[rank] : { verdict: run.absent, blocks: run.absent };
+      const at = Object.hasOwn(runs, query.get("run")) ? query.get("run") : String(first);
+      run = runs[at];
+      const listed = unpack(run.options);
+      const rank = query.get("sel") ?? listed[0][0];
+      kernel = Object.hasOwn(run.kernels, rank) ? run.kernels[rank] : { verdict: run.absent, blocks: run.absent, panels: {} };
 
-      const picker = { key: "sel", label: "Kernel", value: rank, options: run.options, resets: [] };
+      const picker = { key: "sel", label: "Kernel", value: rank, options: listed, resets: [] };
       const options = runs.map((each, index) => [String(index), each.name]);
       const chooser = { key: "run", label: "Run", value: at, options, resets: ["sel"] };
       ks.fillControls("filters", runs.length > 1 ? [chooser, picker] : [picker]);
-      document.getElementById("heading").textContent = run.heading;
+      document.getElementById("heading").textContent = run.name;
       ks.fill("overview", unpack(run.top));
       ks.fill("chosen", unpack(kernel.verdict));
       for (const name of ["middle", "compare", "roofline"]) ks.fill(name, unpack(run[name]), at);

@@ -4,7 +4,7 @@ from kernelscope.analysis.comparison import compare_views
 from kernelscope.analysis.view import View
 from kernelscope.result import Kernel
 
-from ...display import blocks, comparison_blocks, kernel_blocks, pair_blocks
+from ...display import blocks, comparison_blocks, kernel_blocks, pair_blocks, panel_blocks
 from ...display.blocks import Block, Link
 from ...display.comparison_blocks import MOST_PAIRS, answer_block
 from ...display.summary import noun
@@ -127,4 +127,4 @@ def _panels(before: View, after: View) -> Block | None:
     of_base = {panel.title for panel in before.subject.catalog.panels if before.has_data_for(panel)}
     with_metrics = (panel for panel in after.subject.catalog.panels if any(table.metrics for table in panel.tables))
     panels = [panel for panel in with_metrics if panel.title in of_base and after.has_data_for(panel)]
-    return kernel_blocks.panel_list(panels) if panels else None
+    return panel_blocks.panel_list(panels) if panels else None

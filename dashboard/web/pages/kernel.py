@@ -2,7 +2,7 @@
 
 from kernelscope.result import Kernel, Pair
 
-from ...display import kernel_blocks
+from ...display import kernel_blocks, panel_blocks
 from ...display.blocks import Block
 from ...display.comparison import speedup_text
 from ...display.summary import noun
@@ -19,9 +19,9 @@ def kernel(request: Request) -> Content:
         verdict["text"] += f" Against {pair.base}: {times}, speedup {speedup_text(pair.speedup)} ({pair.verdict})."
     catalog = view.subject.catalog
     opened = [panel.id for panel in catalog.choose(parts(request.query.open))]
-    panels = catalog.choose(kernel_blocks.panel_names(view))
+    panels = catalog.choose(panel_blocks.panel_names(view))
     shown = [panel for panel in panels if panel.id in opened or view.has_data_for(panel)]
-    rest = kernel_blocks.panel_section(panels, shown, opened, view=view)
+    rest = panel_blocks.panel_section(view, panels, shown, opened)
     return Content([_stepper(request), verdict, *sections], rest=rest)
 
 

@@ -32,7 +32,7 @@ def overview(request: Request) -> Content:
         kernel_blocks.verdict(kernel, shown.run, notation, linked=True),
     )
     words = findings or kernel_blocks.facts_card(kernel, shown.run, notation)
-    below = [blocks.row(words, kernel_blocks.speed_of_light(kernel, notation))]
+    below = [blocks.row(words, kernel_blocks.speed_of_light(kernel, notation, shown.view.subject.catalog))]
     # Facts differ in height from kernel to kernel, and would move the timeline from under the pointer.
     below.insert(1 if findings else 0, timeline.card(kernel.rank, fetches=True))
     grid = with_speedups(grid, against[1]) if against else grid

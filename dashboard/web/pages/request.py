@@ -63,14 +63,6 @@ class Request:
         """The two kernels that the Compare page sets side by side, the baseline's first."""
         return self.duel().views()
 
-    def counterpart(self, pairs: list[Pair]) -> View:
-        """The baseline's kernel that was picked, or else the one that matches, or else its longest."""
-        assert self.base is not None
-        kernels, rank = self.base.view.kernels, self.kernel.rank
-        match = next((str(pair.base_rank) for pair in pairs if pair.new_rank == rank), "")
-        chosen = ranked(kernels, self.query.bsel) or ranked(kernels, match) or kernels[0]
-        return kernel_blocks.view_of(self.base.view, chosen)
-
 
 def picker(key: str, label: str, among: list[Kernel], chosen: Kernel, notation: Notation) -> Block:
     offered = {kernel.rank: kernel for kernel in (*among[:_MOST_OPTIONS], chosen)}

@@ -1,11 +1,8 @@
 """Parses a large table piece by piece, on every core, and puts its numbers in a file as it goes."""
 
-import os
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Sequence
 from contextlib import closing
-from typing import TypeAlias, TypeVar
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -13,12 +10,11 @@ import pyarrow as pa
 from ...cache.columns import ColumnFile, MappedColumn
 from ...model import Floats
 from ...progress import advance
+from ...threads import in_order
 
 PIECE_BYTES = 1 << 23
 _LONGEST_ROW = 1 << 20  # a table with a longer one is parsed whole
-_MOST_THREADS = 8
 _Span: TypeAlias = tuple[int, int]
-_Item, _Made = TypeVar("_Item"), TypeVar("_Made")
 
 
 def parse_in_pieces(
@@ -46,10 +42,11 @@ def parse_in_pieces(
             return None
         return table.select(sorted(set(range(table.num_columns)) - set(numeric))), _block(table.select(numeric))
 
-    lines, texts = list(_in_order(lines_in, spans)), []
+    lines = list(in_order(lines_in, spans))
+    texts: list[pa.Table] = []
     try:
         with closing(ColumnFile(len(numeric), sum(lines))) as file:
-            for span, most_rows, piece in zip(spans, lines, _in_order(parsed, spans), strict=True):
+            for span, most_rows, piece in zip(spans, lines, in_order(parsed, spans), strict=True):
                 if piece is None or piece[1].shape[1] > most_rows:  # rows may also end in a bare carriage return
                     return None
                 texts.append(piece[0])
@@ -80,16 +77,3 @@ def _block(table: pa.Table) -> Floats:
     (batch,) = table.combine_chunks().to_batches()
     values: Floats = batch.to_tensor(null_to_nan=True, row_major=False).to_numpy().T
     return values
-
-
-def _in_order(work: Callable[[_Item], _Made], items: Iterable[_Item]) -> Iterator[_Made]:
-    """Like a pool's map, but never far ahead of whoever takes the results."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    threads = min(cores, _MOST_THREADS)
-    with ThreadPoolExecutor(threads) as pool:
-        pending: deque[Future[_Made]] = deque()
-        for item in items:
-            pending.append(pool.submit(work, item))
-            if len(pending) > threads:
-                yield pending.popleft().result()
-        yield from (future.result() for future in pending)
