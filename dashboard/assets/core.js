@@ -100,7 +100,7 @@ ks.select = (rank, chosen = {}) => {
   ks.selected = rank;
   const marks = Object.entries({ sel: rank, ...chosen });
   for (const row of document.querySelectorAll("tr.linked")) {
-    row.classList.toggle("selected", marks.some(([key, value]) => key in row.link && String(row.link[key]) === String(value)));
+    row.classList.toggle("selected", marks.some(([key, value]) => value !== null && key in row.link && String(row.link[key]) === String(value)));
   }
   document.dispatchEvent(new Event("kernelchosen"));
   ks.repaint();

@@ -1,5 +1,6 @@
 """Runs set against each other."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
@@ -162,7 +163,7 @@ def _metric_row(metric: MetricValue, sides: Sequence[MetricValue | None], notati
 
 
 def _change(base: float | None, new: float | None, better: str) -> Cell:
-    if base is None or new is None or base == new:
+    if base is None or new is None or math.isclose(base, new, rel_tol=5e-4):
         return Cell("")
     change = 100 * (new - base) / abs(base) if base else None
     is_telling = better != "neither" and (change is None or abs(change) >= 5)

@@ -24,7 +24,9 @@ def _bound_text(kernel: Kernel, notation: Notation) -> str:
         return f"{kernel.bound.capitalize()}-bound" + (f" on {busy}" if busy else "")
     if kernel.bound == "latency":
         return "Latency-bound: " + (f"the busiest unit is {busy}" if busy else "too small to outweigh a launch")
-    return {"communication": "Communication", "copy": "A copy or fill"}.get(kernel.kind, "Bound unknown")
+    return {"communication": "Communication between devices, which has no roof here", "copy": "A copy or fill"}.get(
+        kernel.kind, "Bound unknown"
+    )
 
 
 def _roof_text(kernel: Kernel, run: RunResult, notation: Notation) -> str | None:

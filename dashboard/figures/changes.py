@@ -17,7 +17,7 @@ def changes_figure(
     """On a scale of ratios, so that half and double the speed are as long as each other."""
     lengths = [round(math.log2(pair.speedup or 1), 4) for pair in pairs]
     low, high = min(0, *lengths), max(0, *lengths)
-    room = 0.42 * max(high - low, 0.1)
+    room = 0.7 * max(high - low, 0.1)
     bars = {
         "type": "bar",
         "orientation": "h",

@@ -18,7 +18,7 @@ MOST_ARROWS = 40  # kernels
 _MOST_LABELLED = 10
 _SYMBOLS = ("circle", "diamond", "square", "triangle-up", "cross", "hexagon")
 _MARKER = {"opacity": 0.8, "line": {"width": 0.5, "color": "rgba(0,0,0,0.35)"}}
-_RUN_COLOURS = ("#6673e0", "#b5773a", "#22a7b3", "#d9542b", "#8a9a1e", "#8b939e")  # none is a bound's own
+_RUN_COLOURS = ("#6673e0", "#77808c", "#22a7b3", "#d9542b", "#8a9a1e", "#8c5a3c")  # none is a bound's own
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ def roofline_figure(
     traces += [*marks.arrows(), *(marks.by_run(coloured) if len(layers) > 1 else marks.by_bound()), *marks.level_keys()]
     drawn = figure(
         traces,
-        xaxis=axis("Arithmetic intensity (operations per byte)", **decades(frame.left, frame.right)),
+        xaxis=axis("Arithmetic intensity (operations per byte)", **decades(frame.left, frame.right, 8 if tall else 6)),
         yaxis=axis("Operations per second", **decades(frame.bottom, frame.top)),
         meta={"roofs": labels, "names": marks.names(in_full=tall), "labelled": _MOST_LABELLED},
         showlegend=True,

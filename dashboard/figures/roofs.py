@@ -75,8 +75,8 @@ def frame_of(points: Sequence[RoofPoint], devices: Sequence[Roofs]) -> Frame:
     return Frame(left, right, min(ys) - margin, max(ys) + margin)
 
 
-def decades(low: float, high: float) -> dict[str, Any]:
-    powers = range(math.floor(low), math.ceil(high) + 1, 1 + int(high - low) // 8)
+def decades(low: float, high: float, most: int = 8) -> dict[str, Any]:
+    powers = range(math.floor(low), math.ceil(high) + 1, 1 + int(high - low) // most)
     texts = [f"{10 ** (n % 3)}{_PREFIXES[n // 3]}" if 0 <= n < 21 else f"{10.0**n:g}" for n in powers]
     return {"type": "log", "range": [low, high], "tickvals": [10.0**n for n in powers], "ticktext": texts}
 

@@ -61,7 +61,7 @@ class _Drawing:
             traces + idle,
             xaxis=self._x_axis(),
             yaxis=self._y_axis(),
-            margin={"l": 56, "r": 20 + _LETTER_WIDTH * min(letters, 24), "t": 28, "b": 44},
+            margin={"l": 56, "r": 20 + _LETTER_WIDTH * min(letters, 34), "t": 28, "b": 44},
             shapes=[{**rule, "y0": level, "y1": level} for level in levels],
             annotations=list(self._roof_labels()),
             showlegend=len(sweep.lines) > 1 or bool(idle),
@@ -96,6 +96,7 @@ class _Drawing:
             "y": [self._scaled(mark.y) for mark in line.marks],
             "name": plain(self.words.line(line), 60),
             "legendgroup": group,
+            "cliponaxis": False,
             "mode": "lines+markers" if line.is_joined and line.marks[1:] else "markers",
             "line": {"color": colour, "width": 2, "dash": _DASHES[line.run % len(_DASHES)]},
             "marker": {"color": colour, "symbol": symbol, "size": 8 if len(line.marks) < 60 else 5},
@@ -161,7 +162,7 @@ class _Drawing:
             pixel = _LEAST_HEIGHT * (y - low) / (high - low)
             free = min(pixel, free - _LABEL_HEIGHT)
             place = {"xref": "paper", "x": 1, "xanchor": "left", "xshift": 4, "y": y, "yshift": round(free - pixel)}
-            text = "<br>".join(plain(line, 24) for line in self.words.ceiling(run, ceiling))
+            text = "<br>".join(plain(line, 34) for line in self.words.ceiling(run, ceiling))
             yield {**place, "text": text, "align": "left", "showarrow": False, "font": {"size": 11}}
 
 

@@ -84,7 +84,9 @@ class HistoryPage:
         def follow() -> tuple[list[tuple[Trend, str]], int]:
             series = [each for each in store.series(lane, branch) if selection.could_pick(each.name, each.short_name)]
             if not series:
-                raise SelectionError(f"No case of {branch} on {lane.label} matches. Ranks mean nothing here.")
+                raise SelectionError(
+                    f"No case of {branch} on {lane.label} matches. Here the filter takes names, not ranks."
+                )
             found = trends(store, branch, lane, series[:_MOST_FOLLOWED], self._floors)
             return history_blocks.worst_first(found, self._floors), len(series)
 

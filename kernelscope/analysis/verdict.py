@@ -151,7 +151,7 @@ def _why_above(kernel: Kernel, is_measured: bool) -> str:
     if kernel.roof == "dram" and kernel.basis != "counters":
         return "Above the roof: its data may stay in cache."
     if is_measured:
-        return "Above the measured roof: it beats the benchmark that set it. Try --roofs published."
+        return "Above the measured roof: it beats the benchmark that set it. Try the published roofs."
     return "Above the roof: a cache served the traffic, or the chip's figures or the counters are off."
 
 

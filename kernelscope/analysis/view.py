@@ -114,7 +114,7 @@ class View:
         warnings += (each for each in chip.warnings if not (has_own_peaks and each == chip.lack_of_roofs))
         if len(devices := sorted(self.scope.labels("device").present())) > 1:
             warnings.append(
-                f"Times are added over {counted(len(devices), 'device')} ({listed(devices)}). Pick one with --gpu-id."
+                f"Times are added over {counted(len(devices), 'device')} ({listed(devices)}). Filter to one (--gpu-id)."
             )
         return warnings
 

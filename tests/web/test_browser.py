@@ -120,8 +120,8 @@ def test_filters_live_in_the_url(page, serve, tmp_path):
     page.get_by_role("link", name="Compare").click()
     expect(page.locator("#comparison tr", has_text="dense")).to_contain_text("2.00×")
     page.get_by_role("link", name="Roofline").click()
-    page.get_by_role("button", name="Vector FP32").click()
-    expect(page.locator("#rest .annotation")).to_have_text([re.compile("100 GB/s")])
+    page.locator("button.toggle", has_text="Vector FP32").click()
+    expect(page.locator("#rest .annotation", has_text="/s")).to_have_text([re.compile("100 GB/s")])
 
 
 @pytest.mark.parametrize("front", ["dashboard", "report"])

@@ -9,7 +9,7 @@
     const onchange = () => ks.go({ ...cleared, [spec.key]: input.value.trim() });
     const hints = { placeholder: spec.placeholder, title: spec.placeholder, spellcheck: "false", autocomplete: "off" };
     const input = spec.options
-      ? el("select", { id, onchange }, spec.options.map(([value, label]) => new Option(label, value)))
+      ? el("select", { id, onchange, onpointerenter: () => (input.title = input.selectedOptions[0]?.text ?? "") }, spec.options.map(([value, label]) => new Option(label, value)))
       : el("input", { id, onchange, type: "text", ...hints });
     input.value = spec.value;
     return el("div.field", { "data-key": spec.key }, el("label.label", { for: id }, spec.label), input);
