@@ -24,6 +24,11 @@ class Watched:
             for name in catalog.metrics
             if (floor := next((floor for glob, floor in floors.items() if fnmatchcase(name, glob)), None)) is not None
         }
+        # Within its own panel a metric is just "Hit Rate". Another placement says of what.
+        placed = [metric for panel in catalog.panels for table in panel.tables for metric in table.metrics]
+        self._labels = {name: catalog.metrics[name].label for name in self._floors}
+        for metric in (each for each in placed if each.id in self._labels):
+            self._labels[metric.id] = max(self._labels[metric.id], metric.label, key=len)
         self._values = {name: ranking.figures.column(ranking.figures(name)).tolist() for name in self._floors}
 
     def of(self, rank: int) -> dict[str, float]:
@@ -38,5 +43,5 @@ class Watched:
             if change > floor and (unit == "%" or change >= _LEAST_CHANGE * size):
                 better = {"higher": new > base, "lower": new < base}.get(metric.better)
                 score = change / (_POINTS_AS_TELLING_AS_ALL if unit == "%" else size + floor)
-                scored.append((score, Moved(name, metric.label, unit, base, new, better)))
+                scored.append((score, Moved(name, self._labels[name], unit, base, new, better)))
         return [moved for _, moved in sorted(scored, key=lambda each: (-each[0], each[1].id))[:_MOST]]
