@@ -1,22 +1,36 @@
-"""Lets whoever waits for a capture see how much of it has been read."""
+"""Lets whoever waits for long work see how far it is."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import Protocol
 
-_listener: ContextVar[Callable[[int], None] | None] = ContextVar("listener", default=None)
+
+class Listener(Protocol):
+    def begin(self, what: str, total: float) -> None: ...
+
+    def advance(self, amount: float) -> None: ...
+
+
+_listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 
 
 @contextmanager
-def listening(on_bytes: Callable[[int], None]) -> Iterator[None]:
-    """Within the block, and in this thread, `on_bytes` hears of each stretch of stored bytes that was read."""
-    token = _listener.set(on_bytes)
+def listening(listener: Listener) -> Iterator[None]:
+    """It hears of the work within the block, in this thread."""
+    token = _listener.set(listener)
     try:
         yield
     finally:
         _listener.reset(token)
 
 
-def advance(stored_bytes: int) -> None:
+def begin(what: str, total: float) -> None:
+    """Starts a stage. Reading counts stored bytes."""
     if listener := _listener.get():
-        listener(stored_bytes)
+        listener.begin(what, total)
+
+
+def advance(amount: float) -> None:
+    if listener := _listener.get():
+        listener.advance(amount)

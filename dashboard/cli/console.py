@@ -13,6 +13,8 @@ _PIPED_WIDTH = 120
 
 def printable(text: str) -> str:
     """Names come from files, and must not move the cursor or restyle the terminal."""
+    if text.isascii() and text.isprintable():
+        return text
     return _CONTROL.sub(lambda match: " " if match[0].isspace() else "\ufffd", text)
 
 

@@ -20,6 +20,7 @@ from kernelscope.units import Notation
 
 from .console import warn
 from .options import FILTERS, USUAL_DATABASE
+from .waiting import progress_shown
 
 if TYPE_CHECKING:
     from kernelscope.history.store import Store
@@ -89,8 +90,9 @@ def selection_of(args: argparse.Namespace, position: int = 0) -> Selection:
 def open_views(args: argparse.Namespace) -> Opened:
     paths, settings = paths_of(args), settings_of(args)
     protect_inputs(getattr(args, "output", None), paths)
-    subjects = [[Subject(run, settings) for run in runs] for runs in read_paths(paths, cached=not args.no_cache)]
-    groups = _filtered(subjects, [selection_of(args, position) for position in range(len(paths))])
+    with progress_shown():
+        subjects = [[Subject(run, settings) for run in runs] for runs in read_paths(paths, cached=not args.no_cache)]
+        groups = _filtered(subjects, [selection_of(args, position) for position in range(len(paths))])
     views = [view for group in groups for view in group]
     if getattr(args, "per_launch", False):
         views = [view.regrouped("launch") for view in views]
@@ -135,7 +137,8 @@ def _pairing(sizes: Sequence[int]) -> Pairing:
 
 def result_of(args: argparse.Namespace, opened: Opened) -> Result:
     blocks = blocks_of(args)
-    return analyze(opened.views, blocks, args.normalization, compare=opened.pairing, floors=floors_of(args))
+    with progress_shown():
+        return analyze(opened.views, blocks, args.normalization, compare=opened.pairing, floors=floors_of(args))
 
 
 def protect_inputs(output: Path | None, paths: Sequence[Path]) -> None:

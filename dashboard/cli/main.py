@@ -1,6 +1,8 @@
 """Parses the command line, runs the command, and turns errors into messages."""
 
 import argparse
+import atexit
+import gc
 import io
 import os
 import sys
@@ -80,6 +82,9 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def run() -> NoReturn:
+    # Runs are millions of objects without cycles, and looking for cycles would take a fifth of the time.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

@@ -6,15 +6,10 @@ from collections.abc import Sequence
 from itertools import zip_longest
 from typing import Protocol
 
-import tabulate
-
 from ..display.grid import Cell, Grid
 from .console import printable
 from .text import TIE, bar, columns, for_encoding, pad, shorten, wrap
 
-__all__ = ["MarkdownPen", "Pen", "TerminalPen", "shorten"]
-
-tabulate.MIN_PADDING = 0  # or every heading takes two columns more than it needs
 _GAP = 2
 _NARROWEST = 28
 _WORDS = re.compile(r"\w \w+,? \w")
@@ -170,6 +165,8 @@ class MarkdownPen:
         return ", ".join(f"{name} {share}" for name, share, _ in gauges)
 
     def grid(self, grid: Grid, bars: Sequence[float | None] = ()) -> str:
+        import tabulate
+
         parts = [f"**{self.text(grid.title)}**"] if grid.title else []
         if grid.rows:
             rows = [[self.text(cell.text) for cell in row] for row in grid.rows]

@@ -11,7 +11,7 @@ _TO_ASCII = str.maketrans("…–·→×±µ█", "~-|>x~u#", _EIGHTHS[1:])
 
 
 def columns(text: str) -> int:
-    if text.isascii():
+    if text.isascii() or text.translate(_TO_ASCII).isascii():
         return len(text)
     from rich.cells import cell_len
 

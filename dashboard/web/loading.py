@@ -14,12 +14,16 @@ _AT_ONCE = 2
 @dataclass
 class Load:
     size: int
-    read: int = 0  # bytes
+    read: float = 0  # bytes
     has_started: bool = False
     done: Event = field(default_factory=Event)
 
-    def count(self, stored_bytes: int) -> None:
-        self.read += stored_bytes
+    def begin(self, what: str, total: float) -> None:
+        """Any stage after the first comes once the files are read."""
+        self.read, self.has_started = self.size if self.has_started else 0, True
+
+    def advance(self, amount: float) -> None:
+        self.read += amount
 
 
 class Loader:
@@ -41,8 +45,7 @@ class Loader:
 
     def _run(self, key: Hashable, load: Load, work: Callable[[], object]) -> None:
         try:
-            with self._turns, listening(load.count), suppress(KernelscopeError):  # the page will report it
-                load.has_started = True
+            with self._turns, listening(load), suppress(KernelscopeError):  # the page will report it
                 work()
         finally:
             with self._lock:

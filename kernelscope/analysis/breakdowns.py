@@ -7,8 +7,7 @@ from statistics import fmean
 from ..formula import Missing
 from ..metrics.catalog import Panel, Table
 from ..metrics.scope import Scope
-from ..metrics.series import Groups, Normalization, Series, unit_of
-from ..metrics.statistics import Stretches
+from ..metrics.series import Normalization, unit_of
 from ..result import MetricValue, known
 from .view import View
 
@@ -70,15 +69,8 @@ def _values(table: Table, scope: Scope, normalization: Normalization) -> Iterato
                 unit=unit_of(metric, normalization),
                 better=metric.better,
                 about=metric.about,
-                value=_overall(series),
+                value=known(series.overall),
             )
-
-
-def _overall(series: Series) -> float | None:
-    rows = len(series.values)
-    if series.is_total:
-        return known(Groups.single(rows).total(series.values)[0])
-    return known(Stretches.whole(rows).mean(series.values, series.weights, series.launches)[0])
 
 
 def imbalance(instances: Iterable[MetricValue]) -> Imbalance | None:

@@ -7,7 +7,7 @@ from ..formula import Missing
 from ..metrics.diagram import Layout, captions
 from ..metrics.schema import BoxSpec, Figures, LinkSpec
 from ..metrics.scope import Scope
-from ..metrics.series import Groups, Normalization
+from ..metrics.series import Normalization
 from ..result import Box, Diagram, Figure, Flow, Kernel, Limiter, Way, known
 
 _WAYS: tuple[Way, ...] = ("read", "write", "both")
@@ -34,7 +34,7 @@ def _value(name: str, scope: Scope, normalization: Normalization = "per_kernel")
     metric = scope.subject.catalog.metrics.get(name)  # another architecture's metrics are absent
     if metric is None or isinstance(series := scope.series(metric, normalization), Missing):
         return None
-    return known(series.by_group(Groups.single(len(scope.rows)))[0])
+    return known(series.overall)
 
 
 def _figures(figures: Figures, scope: Scope) -> list[Figure]:

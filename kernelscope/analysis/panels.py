@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -10,12 +11,15 @@ from ..metrics.omniperf.evaluate import evaluate_sheet
 from ..metrics.scope import Scope
 from ..metrics.series import Normalization
 from ..metrics.statistics import Stretches
+from ..progress import advance, begin
 from ..result import Kernel, MetricValue, PanelResult, TableResult
+from ..threads import in_order
 from .listings import Listings
 from .metric_values import metric_values
 from .ranking import Ranking
 
-_MOST_CELLS = 1_000_000  # instances times launches that are held at once
+_MOST_CELLS = 100_000  # instances times launches that are held at once: about what a core's cache holds
+_ROWS_WORTH_THREADS = 30_000
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,8 @@ def evaluate_panels(
     scope = parts[0].scope if len(parts) == 1 else Scope(ranking.scope.subject, rows)
     stretches = Stretches(np.cumsum([0, *sizes[:-1]]), len(rows))
     listings = [Listings(ranking, part.kernels, part.scope) for part in parts]
+    every_table = [table for panel in panels for table in panel.tables]
+    values = _values_of([table for table in every_table if not table.sheet], scope, stretches, normalization)
     results: list[list[PanelResult]] = [[] for _ in parts]
     for panel in panels:
         tables: list[list[TableResult]] = [[] for _ in parts]
@@ -40,13 +46,23 @@ def evaluate_panels(
             if table.sheet:
                 evaluated = [evaluate_sheet(table, table.sheet, part.scope, normalization) for part in parts]
             else:
-                values = _table_values(table, scope, stretches, normalization)
-                evaluated = [_table(table, *pair) for pair in zip(values, listings, strict=True)]
+                evaluated = [_table(table, *pair) for pair in zip(next(values), listings, strict=True)]
             for of_part, result in zip(tables, evaluated, strict=True):
                 of_part += [result] if result.metrics or result.listing else []
         for of_panels, of_tables in zip(results, tables, strict=True):
             of_panels += [PanelResult(panel.number, panel.id, panel.title, panel.about, of_tables)] if of_tables else []
     return results
+
+
+def _values_of(
+    tables: Sequence[Table], scope: Scope, stretches: Stretches, normalization: Normalization
+) -> Iterator[list[list[MetricValue]]]:
+    if tables:
+        begin("Evaluating panels", len(tables))
+    work = partial(_table_values, scope=scope, stretches=stretches, normalization=normalization)
+    for values in (in_order if len(scope.rows) >= _ROWS_WORTH_THREADS else map)(work, tables):
+        advance(1)
+        yield values
 
 
 def _table(table: Table, values: list[MetricValue], listings: Listings) -> TableResult:

@@ -32,7 +32,7 @@ class Groups:
 
     @classmethod
     def single(cls, rows: int) -> Groups:
-        return cls(np.zeros(rows, np.int64), 1)
+        return cls(np.broadcast_to(np.int64(0), rows), 1)
 
     @cached_property
     def _has_rows(self) -> Mask:
@@ -90,6 +90,10 @@ class Series:
 
     def by_group(self, groups: Groups) -> Floats:
         return groups.total(self.values) if self.is_total else groups.mean(self.values, self.weights, self.launches)
+
+    @property
+    def overall(self) -> float:
+        return float(self.by_group(Groups.single(len(self.values)))[0])
 
 
 def unit_of(metric: Metric, normalization: Normalization) -> str:

@@ -37,7 +37,7 @@ def _by_device(launches: Launches) -> Iterator[Ints]:
     is_timed = ~np.isnan(launches.start_ns + launches.duration_ns) & (launches.count == 1)
     order = np.lexsort((launches.launch, -launches.duration_ns, launches.start_ns))
     order = order[is_timed[order]]
-    for code in np.unique(launches.device.codes[order]):
+    for code in np.flatnonzero(np.bincount(launches.device.codes[order])):
         yield order[launches.device.codes[order] == code]
 
 

@@ -8,6 +8,7 @@ from typing import Protocol
 
 from ..errors import InputError
 from ..model import Run
+from ..progress import begin
 from .text import InputFile
 
 
@@ -31,6 +32,7 @@ class Capture:
 
     def open(self, read: Callable[["Capture"], Run] | None = None) -> Run:
         """`read` stands in for the capture's own."""
+        begin(f"Reading {self.name}", self.size)
         run = read(self) if read else self.read()
         if not len(run.launches) and not run.cases:
             raise InputError(f"{self.path}: holds no kernel launches. Check that the program ran a kernel.")

@@ -1,6 +1,7 @@
 """A table parsed in pieces equals the same table parsed whole."""
 
 import gzip
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -58,7 +59,7 @@ def test_bare_carriage_returns(both_ways):
 def test_progress_and_a_torn_row(tmp_path, both_ways):
     both_ways(ROWS)
     path, heard = tmp_path / "table.csv", []
-    with listening(heard.append):
+    with listening(SimpleNamespace(advance=heard.append)):
         parsed(path)
     assert len(heard) > 10
     assert sum(heard) == len(path.read_bytes().partition(b"\n")[2])

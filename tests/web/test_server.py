@@ -169,6 +169,7 @@ def test_a_large_run_loads_without_holding_up_others(site, tmp_path, monkeypatch
     def slow_read(entry):
         reads.append(entry.capture.name)
         if entry.capture.name == "large":
+            progress.begin("Reading", entry.size)
             progress.advance(entry.size // 4)
             release.wait()
         return read(entry)

@@ -19,7 +19,8 @@ from ...display import history
 from ...display.comparison import evidence
 from ...junit import to_junit
 from .. import console, inputs, results
-from ..pens import MarkdownPen, Pen, TerminalPen, shorten
+from ..pens import MarkdownPen, Pen, TerminalPen
+from ..text import shorten
 
 _USUAL_ROWS = 30
 _MOST_EXPLAINED = 10

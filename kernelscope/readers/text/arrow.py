@@ -8,9 +8,13 @@ import pyarrow.compute as pc
 
 from ...model import Floats, Ints, Labels, Mask
 
+_FLOAT = pa.float64()
+
 
 def floats(column: pa.ChunkedArray | pa.Array) -> Floats:
-    values: Floats = _values(pc.cast(column, pa.float64(), safe=False), np.float64, np.nan)
+    values: Floats = _values(
+        column if column.type == _FLOAT else pc.cast(column, _FLOAT, safe=False), np.float64, np.nan
+    )
     return values
 
 
@@ -36,7 +40,9 @@ def of_floats(values: Floats) -> pa.ChunkedArray:
 
 
 def _values(column: pa.ChunkedArray | pa.Array, dtype: type, missing: float) -> Any:
-    array = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
+    array = column
+    if isinstance(column, pa.ChunkedArray):
+        array = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
     if not len(array):
         return np.empty(0, dtype)
     validity, data = array.buffers()
