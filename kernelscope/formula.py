@@ -5,12 +5,13 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache, reduce
+from functools import lru_cache, partial, reduce
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from .errors import ConfigError, counted, listed, suggestion
+from .limits import FORMULA_DEPTH, FORMULA_LENGTH
 from .model import Floats
 
 
@@ -48,6 +49,11 @@ def _unknown_stays(test: _Operation) -> _Operation:
     return lambda left, right: np.where(np.isnan(left) | np.isnan(right), np.nan, test(left, right))
 
 
+def _chained(tests: list[_Operation]) -> _Operation:
+    """`a < b < c`, with each side worked out once."""
+    return lambda *sides: reduce(np.minimum, (test(*sides[at : at + 2]) for at, test in enumerate(tests)))
+
+
 def _truth(value: Any) -> Any:
     return np.abs(value) > 0
 
@@ -82,7 +88,6 @@ _ANY_ARGUMENTS: Mapping[str, _Operation] = {
     "max": lambda *values: reduce(np.maximum, values),
 }
 FUNCTIONS = (*_ONE_ARGUMENT, *_ANY_ARGUMENTS, "first", "known")
-_LONGEST = 20_000
 
 
 @dataclass(frozen=True)
@@ -111,16 +116,22 @@ class Formula:
 def parse(source: str | float, extra: tuple[Function, ...] = ()) -> Formula:
     """Raises ConfigError for anything but arithmetic."""
     text = " ".join(str(source).split())
-    if len(text) > _LONGEST:
-        raise ConfigError(f"the formula is longer than {_LONGEST:,} characters. Name its parts as terms.")
+    check_length(text)
     names: dict[str, None] = {}
     try:
-        root = _compile(ast.parse(text, mode="eval").body, names, {each.name: each for each in extra})
+        root = _compile(ast.parse(text, mode="eval").body, names, {each.name: each for each in extra}, 1)
     except (SyntaxError, ValueError) as error:
         raise ConfigError(f"'{text[:80]}' is not a formula ({getattr(error, 'msg', error)}).") from error
-    except (RecursionError, MemoryError, OverflowError) as error:
-        raise ConfigError(f"'{text[:80]}' is too deep or too large. Name its parts as terms.") from error
+    except (RecursionError, MemoryError) as error:  # the parser's own ways of saying so
+        raise ConfigError(f"'{text[:80]}' is too deep: it {FORMULA_DEPTH.passed}. Name its parts as terms.") from error
+    except OverflowError as error:
+        raise ConfigError(f"'{text[:80]}' holds a number that is too large.") from error
     return Formula(text, tuple(names), root)
+
+
+def check_length(text: str) -> None:
+    if len(text) > FORMULA_LENGTH.most:
+        raise ConfigError(f"the formula {FORMULA_LENGTH.passed}. Name its parts as terms.")
 
 
 def naming(name: str) -> Formula:
@@ -128,16 +139,18 @@ def naming(name: str) -> Formula:
     return Formula(name, (name,), lambda lookup: lookup(name))
 
 
-def _compile(node: ast.expr, names: dict[str, None], extra: Mapping[str, Function]) -> _Step:
+def _compile(node: ast.expr, names: dict[str, None], extra: Mapping[str, Function], depth: int) -> _Step:
     def parts(*children: ast.expr) -> list[_Step]:
-        return [_compile(child, names, extra) for child in children]
+        return list(map(partial(_compile, names=names, extra=extra, depth=depth + 1), children))
 
+    if depth > FORMULA_DEPTH.most:
+        raise RecursionError
     if (name := _name_of(node)) is not None:
         names[name] = None
         return lambda lookup: lookup(name)
     match node:
         case ast.Constant(value=int(number) | float(number)):
-            constant = float(number)
+            constant = _plain(float(number))
             return lambda lookup: constant
         case ast.Constant(value=None):
             return lambda lookup: np.nan
@@ -146,9 +159,7 @@ def _compile(node: ast.expr, names: dict[str, None], extra: Mapping[str, Functio
         case ast.UnaryOp(sign, operand) if type(sign) in _OPERATORS:
             return _applying(_OPERATORS[type(sign)], parts(operand))
         case ast.Compare(left, tests, others) if all(type(test) in _OPERATORS for test in tests):
-            sides = parts(left, *others)
-            links = [_applying(_OPERATORS[type(test)], sides[at : at + 2]) for at, test in enumerate(tests)]
-            return _applying(_ANY_ARGUMENTS["min"], links)
+            return _applying(_chained([_OPERATORS[type(test)] for test in tests]), parts(left, *others))
         case ast.BoolOp(operator, values):
             return _logic(isinstance(operator, ast.Or), parts(*values))
         case ast.IfExp(test, body, orelse):

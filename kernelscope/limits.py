@@ -22,18 +22,14 @@ LINE_LENGTH = Limit("line length", 16 << 20, "bytes")
 NAME_LENGTH = Limit("name length", 1_000_000, "characters")
 COLUMNS = Limit("columns", 50_000, "columns")
 JSON_NESTING = Limit("JSON nesting", 200, "levels")
-UNPACKED_SIZE = Limit("unpacked size", 256 << 20, "bytes")
-PACKING_RATIO = Limit("packing ratio", 200, "times the stored size")
+UNPACKED_SIZE = Limit("unpacked size", 256 << 20, "bytes")  # up to here, any ratio will do
+GZIP_RATIO = Limit("gzip ratio", 200, "times the stored size")
+ZSTD_RATIO = Limit("zstd ratio", 5_000, "times the stored size")
 YAML_SIZE = Limit("YAML file size", 16 << 20, "bytes")
 YAML_NESTING = Limit("YAML nesting", 50, "levels")
 YAML_VALUES = Limit("YAML values", 1_000_000, "values")
 FORMULA_LENGTH = Limit("formula length", 20_000, "characters")
-FORMULA_DEPTH = Limit("formula depth", 200, "levels")
-DEFINITION_CHAIN = Limit("chained definitions", 40, "steps")
+FORMULA_DEPTH = Limit("formula depth", 300, "levels")
+DEFINITION_CHAIN = Limit("chained definitions", 50, "steps")
 EXPANSION = Limit("expanded names", 100_000, "names")
 SUITE_CASES = Limit("cases in a suite", 1_000_000, "cases")
-
-
-def most_unpacked(stored_bytes: int) -> int:
-    """A small file may unpack to UNPACKED_SIZE whatever its ratio; a large one goes by PACKING_RATIO."""
-    return max(UNPACKED_SIZE.most, PACKING_RATIO.most * stored_bytes)

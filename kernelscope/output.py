@@ -1,12 +1,11 @@
 """Writing that leaves the old result or the new one, never half of either."""
 
 import os
-import secrets
-import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from .drafts import draft_of, publish
 from .errors import OutputError
 
 # A spreadsheet runs a cell that starts with one of these as a formula.
@@ -26,36 +25,22 @@ def write_file(path: Path, content: bytes) -> None:
     with reporting(path):
         if path.exists() and not path.is_file():
             # Renaming would replace a device or a pipe, such as /dev/stdout.
-            path.write_bytes(content)
+            with suppress(BrokenPipeError):
+                path.write_bytes(content)
             return
-        with _draft_of(path.resolve()) as draft:
+        with draft_of(path.resolve()) as draft:
             draft.write_bytes(content)
-            draft.replace(path.resolve())
+            publish(draft, path.resolve())
 
 
 @contextmanager
 def new_folder(path: Path) -> Iterator[Path]:
     """Yield a draft folder that takes the place of `path` when the block succeeds."""
     path = path.resolve()
-    with reporting(path), _draft_of(path) as draft, _draft_of(path) as retired:
+    with reporting(path), draft_of(path) as draft:
         draft.mkdir()
         yield draft
-        if path.exists():
-            path.rename(retired)
-        draft.rename(path)
-
-
-@contextmanager
-def _draft_of(path: Path) -> Iterator[Path]:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name[:100]}.{secrets.token_hex(4)}.tmp")
-    try:
-        yield draft
-    finally:
-        if draft.is_dir():
-            shutil.rmtree(draft, ignore_errors=True)
-        else:
-            draft.unlink(missing_ok=True)
+        publish(draft, path)
 
 
 @contextmanager

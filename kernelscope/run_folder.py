@@ -5,7 +5,6 @@ import json
 import math
 import re
 import shutil
-import tempfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Literal
@@ -24,6 +23,7 @@ LAUNCHES = "launches.csv"
 CASES = "cases.csv"
 TABLES = "tables"
 RAW = "raw"
+PENDING = ".pending"  # the files of a finished write that are not yet in their places
 COLLECTION_MARK = ".collection"  # in a raw/ that `collect` made
 FIXED_COLUMNS = (
     *("launch", "case", "call", "kernel", "op", "device", "stream", "step"),
@@ -68,38 +68,57 @@ def write_run(run: Run, folder: Path, *, overwrite: bool = False) -> None:
         if not overwrite:
             raise OutputError(f"{folder}: already holds a run. Choose another place.")
     with new_folder(folder) as draft:
-        _write_launches(run, draft / LAUNCHES)
-        if run.cases:
-            rows = ([case.id, case.name, json.dumps(case.params), case.status, case.reason] for case in run.cases)
-            _write_csv(draft / CASES, CASE_COLUMNS, rows)
-        for name, table in run.tables.items():
-            if not TABLE_NAME.fullmatch(name):
-                raise OutputError(f"'{name}' cannot name a side table: use letters, digits and underscores.")
-            (draft / TABLES).mkdir(exist_ok=True)
-            _write_csv(draft / TABLES / f"{name}.csv", table.columns, _side_rows(table))
-        (draft / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(_manifest(run))) + b"\n")
+        _write_files(run, draft)
 
 
 def write_run_into(run: Run, folder: Path) -> None:
-    """Write a run beside its raw/. The manifest comes last, and a run that only grows opens at every moment."""
+    """Write a run beside its raw/. It takes effect in one rename, to PENDING, where `current_file` looks first."""
     with reporting(folder):
-        folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".", dir=folder) as scratch:
-            draft = Path(scratch) / "run"
-            write_run(run, draft)
-            if not run.cases:
-                (folder / CASES).unlink(missing_ok=True)
-            files = sorted(path.relative_to(draft) for path in draft.rglob("*.csv"))
-            for name in (*files, Path(MANIFEST)):
-                (folder / name).parent.mkdir(exist_ok=True)
-                (draft / name).replace(folder / name)
+        _move_pending(folder)
+        with new_folder(folder / PENDING) as draft:
+            _write_files(run, draft)
+            if not run.cases and (folder / CASES).exists():
+                _write_csv(draft / CASES, CASE_COLUMNS, ())
+        _move_pending(folder)
+        if not run.cases:
+            (folder / CASES).unlink(missing_ok=True)
+
+
+def current_file(folder: Path, name: str) -> Path:
+    """Where one of a run's files is, even if its writer was killed while moving them."""
+    pending = folder / PENDING / name
+    return pending if pending.exists() else folder / name
+
+
+def _move_pending(folder: Path) -> None:
+    pending = folder / PENDING
+    if pending.is_dir():
+        for path in [*sorted(pending.rglob("*.csv")), *pending.glob(MANIFEST)]:
+            place = folder / path.relative_to(pending)
+            place.parent.mkdir(exist_ok=True)
+            path.replace(place)
+        shutil.rmtree(pending)
 
 
 def remove_run(folder: Path) -> None:
     """Remove a run's own files, but not its raw/ or anything else."""
     for name in (MANIFEST, LAUNCHES, CASES):
         (folder / name).unlink(missing_ok=True)
-    shutil.rmtree(folder / TABLES, ignore_errors=True)
+    for name in (TABLES, PENDING):
+        shutil.rmtree(folder / name, ignore_errors=True)
+
+
+def _write_files(run: Run, folder: Path) -> None:
+    _write_launches(run, folder / LAUNCHES)
+    if run.cases:
+        rows = ([case.id, case.name, json.dumps(case.params), case.status, case.reason] for case in run.cases)
+        _write_csv(folder / CASES, CASE_COLUMNS, rows)
+    for name, table in run.tables.items():
+        if not TABLE_NAME.fullmatch(name):
+            raise OutputError(f"'{name}' cannot name a side table: use letters, digits and underscores.")
+        (folder / TABLES).mkdir(exist_ok=True)
+        _write_csv(folder / TABLES / f"{name}.csv", table.columns, _side_rows(table))
+    (folder / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(_manifest(run))) + b"\n")
 
 
 def _manifest(run: Run) -> Manifest:

@@ -1,9 +1,8 @@
 """Loads YAML into typed models. A mistake is reported with its file, its place and the nearest valid name."""
 
-import re
 import types
 import typing
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal, TypeVar
@@ -12,39 +11,29 @@ import msgspec
 import yaml
 
 from .errors import ConfigError, listed, suggestion
+from .limits import YAML_SIZE
+from .yaml_events import build
 
 Model = TypeVar("Model")
-_SafeLoader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
 class Strict(msgspec.Struct, forbid_unknown_fields=True):
     """The base of every model that people write by hand."""
 
 
-class _Loader(_SafeLoader):  # type: ignore[misc]
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
-        seen = set()
-        for key, _ in node.value:
-            if isinstance(key.value, Hashable) and key.value != "<<":
-                if key.value in seen:
-                    raise yaml.MarkedYAMLError(problem=f"'{key.value}' is given twice", problem_mark=key.start_mark)
-                seen.add(key.value)
-        return super().construct_mapping(node, deep)
-
-
-# YAML 1.1 takes 1e9 for text.
-_Loader.add_implicit_resolver("tag:yaml.org,2002:float", re.compile(r"^[-+]?\d+\.?\d*[eE][-+]?\d+$"), "-+0123456789")
-
-
 def read_yaml(path: Path) -> Any:
     try:
-        return yaml.load(path.read_bytes(), _Loader)
+        with path.open("rb") as stream, located(str(path)):
+            text = stream.read(YAML_SIZE.most + 1)
+            if len(text) > YAML_SIZE.most:
+                raise ConfigError(f"{YAML_SIZE.passed}. Check that it is the file you meant.")
+            return build(text)
     except OSError as error:
         raise ConfigError(f"{path}: cannot be read ({error.strerror}). Check the path.") from error
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise ConfigError(f"{path}{line}: is not valid YAML ({error.problem}).") from error
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
+    except (yaml.YAMLError, ValueError) as error:
         raise ConfigError(f"{path}: is not valid YAML ({' '.join(str(error).split())[:100]}).") from error
 
 

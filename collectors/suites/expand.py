@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from kernelscope.errors import ConfigError, listed, suggestion
+from kernelscope.limits import SUITE_CASES
 from kernelscope.model import Params
 from kernelscope.model.run import Cell
 from kernelscope.readers.bench import FORMATS
@@ -17,7 +18,7 @@ from kernelscope.yaml_files import load, located, validate
 
 from .builtins import check_case
 from .commands import OUTPUT
-from .ranges import value_of, values_of
+from .ranges import fewest_values, value_of, values_of
 from .schema import Entry, Settings, SuiteFile
 from .task import Inputs, Requires, Sampling, Task
 
@@ -129,15 +130,27 @@ def _checked_settings(settings: Settings) -> tuple[Inputs, Sampling, Requires]:
 def _combinations(entry: Entry, most: int, so_far: int) -> Iterator[Params]:
     if twice := entry.params.keys() & entry.matrix.keys():
         raise ConfigError(f"'{min(twice)}' is in both 'params' and 'matrix'. Keep one.")
+
+    def check_room(cases: int) -> None:
+        if so_far + cases > most:
+            remedy = f"Use larger steps, or raise 'max_cases' up to the limit on {SUITE_CASES.name} ({SUITE_CASES})."
+            raise ConfigError(f"takes the suite past {most:,} cases. {remedy}")
+
+    fewest = cases = 1
+    for name, written in entry.matrix.items():
+        with located(f"matrix > {name}"):
+            fewest *= fewest_values(written)
+        check_room(fewest)
     axes: dict[str, list[Cell]] = {}
     for name, written in entry.matrix.items():
         with located(f"matrix > {name}"):
-            axes[name] = values_of(written, most)
+            axes[name] = values_of(written, most // cases)
+        cases *= len(axes[name])
+        check_room(cases)
     for name, written in entry.params.items():
         with located(f"params > {name}"):
             axes[name] = [value_of(written)]
-    if so_far + math.prod(map(len, axes.values())) > most:
-        raise ConfigError(f"takes the suite past {most:,} cases. Use larger steps, or raise 'max_cases'.")
+    check_room(cases)
     return (dict(zip(axes, values, strict=True)) for values in product(*axes.values()))
 
 

@@ -4,12 +4,13 @@ import math
 import re
 from collections.abc import Iterator
 from fractions import Fraction
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from msgspec import field
 
 from kernelscope.errors import ConfigError
+from kernelscope.limits import SUITE_CASES
 from kernelscope.model.run import Cell
 from kernelscope.yaml_files import Strict, validate
 
@@ -27,14 +28,28 @@ class _Range(Strict):
 def values_of(written: Any, most: int) -> list[Cell]:
     """In the order written, each once. Stops after `most` + 1, so that a mistaken range costs nothing."""
     found: dict[tuple[bool, Cell], Cell] = {}
-    for item in written if isinstance(written, list) else [written]:
-        values = islice(_range(item), most + 1) if isinstance(item, dict) else [value_of(item)]
-        found |= {(isinstance(value, bool), value): value for value in values}
+    values = chain.from_iterable(
+        _range(item) if isinstance(item, dict) else [value_of(item)] for item in _items(written)
+    )
+    for value in islice(values, SUITE_CASES.most + 1):
+        found[isinstance(value, bool), value] = value
         if len(found) > most:
-            break
+            return list(found.values())
+    for _ in values:
+        raise ConfigError(f"with its repeats, it {SUITE_CASES.passed}. Use ranges that do not overlap.")
     if not found:
         raise ConfigError("has no values.")
     return list(found.values())
+
+
+def fewest_values(written: Any) -> int:
+    """How many values there are at least, found without making any."""
+    ranges = (_bounds(item) for item in _items(written) if isinstance(item, dict))
+    return max(((end - start) // step + 1 for start, end, step, _ in ranges if step), default=1)
+
+
+def _items(written: Any) -> list[Any]:
+    return written if isinstance(written, list) else [written]
 
 
 def value_of(written: Any) -> Cell:
@@ -50,7 +65,8 @@ def value_of(written: Any) -> Cell:
     return written
 
 
-def _range(written: dict[str, Any]) -> Iterator[Cell]:
+def _bounds(written: dict[str, Any]) -> tuple[Fraction, Fraction, Fraction, Fraction]:
+    """A range's start, end, step and factor."""
     given = validate(written, _Range, "range")
     if (given.step is None) == (given.factor is None):
         raise ConfigError("a range needs one of 'step' and 'factor'.")
@@ -63,6 +79,11 @@ def _range(written: dict[str, Any]) -> Iterator[Cell]:
         raise ConfigError("'step' must be above 0.")
     if given.step is None and (factor < Fraction("1.001") or value <= 0):
         raise ConfigError("'factor' must be 1.001 or more, and 'from' above 0.")
+    return value, end, step, factor
+
+
+def _range(written: dict[str, Any]) -> Iterator[Cell]:
+    value, end, step, factor = _bounds(written)
     is_whole = value.denominator == step.denominator == 1
     while value <= end:
         yield math.floor(value + Fraction(1, 2)) if is_whole else float(value)

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
+from kernelscope.limits import SUITE_CASES
 from kernelscope.model import Params
 from kernelscope.yaml_files import Strict
 
@@ -37,6 +38,6 @@ class Entry(Settings, kw_only=True):
 
 class SuiteFile(Strict, kw_only=True):
     name: str | None = None
-    max_cases: Annotated[int, Meta(ge=1, le=1_000_000)] = 10_000
+    max_cases: Annotated[int, Meta(ge=1, le=SUITE_CASES.most)] = 10_000
     defaults: dict[str, Any] = {}
     cases: Annotated[list[dict[str, Any]], Meta(min_length=1)]

@@ -3,8 +3,6 @@
 import argparse
 import atexit
 import gc
-import io
-import os
 import sys
 from collections.abc import Sequence
 from typing import NoReturn, Protocol
@@ -13,6 +11,7 @@ from kernelscope import KernelscopeError, __version__
 
 from . import analyze, bench, calibrate, collect, compare, demo, doctor, evaluate, explain, history, report, serve
 from .console import complain
+from .outlets import guarded
 
 
 class Command(Protocol):
@@ -74,10 +73,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 2
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:
-        # Whoever read our output has left. Keep Python from saying so when it flushes on exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
     return status
 
 
@@ -85,7 +80,11 @@ def run() -> NoReturn:
     # Runs are millions of objects without cycles, and looking for cycles would take a fifth of the time.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
-    sys.exit(main())
+    sys.stdout, outlet = guarded(sys.stdout)
+    sys.stderr, _ = guarded(sys.stderr)
+    status = main()
+    sys.stdout.flush()
+    if outlet.loss:
+        complain(f"the output cannot be written ({outlet.loss}). Send it to another place.")
+        status = 2
+    sys.exit(status)

@@ -5,6 +5,7 @@ from math import isfinite
 
 from ..errors import ConfigError
 from ..formula import Formula, Missing, Value, parse
+from ..limits import DEFINITION_CHAIN
 from .chip import CAPTURE
 from .schema import Entry, Fact
 
@@ -15,6 +16,7 @@ class Figures:
     def __init__(self, facts: Mapping[str, Fact], reported: Mapping[str, float] | None = None) -> None:
         self._facts = facts
         self._pending: list[str] = []
+        self._tried: set[str] = set()
         self.reported = dict(reported or {})
         self.values = dict(self.reported)
         for name in facts:
@@ -22,7 +24,10 @@ class Figures:
 
     def evaluate(self, formula: Formula) -> float | None:
         """Counts, clocks and rates are positive, so anything else is no answer."""
-        value = formula.evaluate(self._lookup)
+        try:
+            value = formula.evaluate(self._lookup)
+        except RecursionError:
+            raise ConfigError(f"'{formula.text[:80]}' goes through too many deep formulas. Give a number.") from None
         return float(value) if not isinstance(value, Missing) and value > 0 else None
 
     def source(self, name: str) -> str:
@@ -33,12 +38,15 @@ class Figures:
         return "; ".join(f"{name}: {self._facts[name].doubt}" for name in taken if self._facts[name].doubt) or None
 
     def _lookup(self, name: str) -> Value:
-        if name not in self.values and name in self._facts:
+        if name not in self.values and name in self._facts and name not in self._tried:
             if name in self._pending:
                 raise ConfigError(f"the figure '{name}' depends on itself. Give it a number.")
+            if len(self._pending) > DEFINITION_CHAIN.most:
+                raise ConfigError(f"the figure '{self._pending[0]}' {DEFINITION_CHAIN.passed}. Give it a number.")
             self._pending.append(name)
             value = self.evaluate(self._facts[name].formula)
             self._pending.pop()
+            self._tried.add(name)
             if value is not None:
                 self.values[name] = value
         return self.values.get(name, Missing())

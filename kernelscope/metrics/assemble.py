@@ -9,10 +9,12 @@ import msgspec
 
 from ..errors import ConfigError, suggestion
 from ..formula import parse
+from ..limits import DEFINITION_CHAIN
 from ..yaml_files import located
 from .catalog import PLACEHOLDER, Catalog, Metric, Panel, Rule, Table, Term
 from .diagram import lay_out
-from .files import expand, panel_files
+from .expansion import check_templates, expand
+from .files import panel_files
 from .omniperf.files import OmniperfPanel
 from .omniperf.tables import build_panel
 from .schema import ArchitectureSpec, Expression, FindingSpec, MetricSpec, PanelFile, PanelSpec
@@ -46,8 +48,10 @@ def assemble(vendor: str | None, arch: str | None, config_dirs: Sequence[Path] =
 
 
 def _add_sections(catalog: Catalog, path: Path, content: PanelFile) -> None:
+    with located(str(path)):
+        check_templates(content)
     with located(f"{path}: counters"):
-        catalog.counters.update(name for pattern in content.counters for name in expand(pattern))
+        catalog.counters.update(expand(*content.counters))
     for section in ("terms", "operations", "traffic", "peaks"):
         getattr(catalog, section).update(_terms(getattr(content, section), f"{path}: {section}"))
     for section in _PLAIN_SECTIONS:
@@ -178,6 +182,8 @@ def _chain(spec: MetricSpec, definitions: _Definitions, seen: list[str]) -> Iter
     if spec.like in seen:
         raise ConfigError(f"is like '{spec.like}', which leads back to it.")
     if spec.like:
+        if len(seen) > DEFINITION_CHAIN.most:
+            raise ConfigError(f"{DEFINITION_CHAIN.passed}. Make it `like` a metric that has a formula.")
         if spec.like not in definitions:
             raise ConfigError(f"is like '{spec.like}', which is not defined.{suggestion(spec.like, definitions)}")
         yield from _chain(definitions[spec.like][0], definitions, [*seen, spec.like])

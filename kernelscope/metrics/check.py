@@ -6,9 +6,11 @@ from graphlib import CycleError, TopologicalSorter
 
 from ..chips import figure_names
 from ..errors import ConfigError, suggestion
+from ..limits import DEFINITION_CHAIN
 from ..model.launches import COMMON_COLUMNS
 from .catalog import Catalog
-from .files import expand, panel_files, vendors
+from .expansion import expand
+from .files import panel_files, vendors
 from .omniperf.names import check_names
 from .vocabulary import KERNEL_NAMES, LAUNCH_NAMES, QUANTITY_NAMES
 
@@ -37,7 +39,7 @@ def check(catalog: Catalog, captured: Collection[str] = ()) -> None:
     for name, unit in catalog.units.items():
         if unit.busy and unit.busy not in catalog.metrics:
             raise ConfigError(f"unit '{name}': '{unit.busy}' is not a metric.{suggestion(unit.busy, catalog.metrics)}")
-    _check_circles(catalog)
+    _check_chains(catalog)
     check_names(catalog, captured)
 
 
@@ -59,14 +61,21 @@ def _is_counter_of_any_vendor(name: str) -> bool:
     return any(fnmatchcase(name, counter) for pattern in patterns for counter in expand(pattern))
 
 
-def _check_circles(catalog: Catalog) -> None:
+def _check_chains(catalog: Catalog) -> None:
     needs = {
         name: {used for each in metric.formulas for used in each.names} for name, metric in catalog.metrics.items()
     }
     needs |= {name: set(term.formula.names) for name, term in catalog.terms.items()}
+
+    def where(name: str) -> str:
+        return (catalog.terms.get(name) or catalog.metrics[name]).where
+
+    steps: dict[str, int] = {}
     try:
-        TopologicalSorter(needs).prepare()
+        for name in TopologicalSorter(needs).static_order():
+            steps[name] = max((steps[used] + 1 for used in needs.get(name, ())), default=0)
+            if steps[name] > DEFINITION_CHAIN.most:
+                raise ConfigError(f"{where(name)}: {DEFINITION_CHAIN.passed}. Define it through fewer terms.")
     except CycleError as error:
         circle = error.args[1]
-        where = (catalog.terms.get(circle[0]) or catalog.metrics[circle[0]]).where
-        raise ConfigError(f"{where}: is defined by itself ({' uses '.join(reversed(circle))}).") from error
+        raise ConfigError(f"{where(circle[0])}: is defined by itself ({' uses '.join(reversed(circle))}).") from error

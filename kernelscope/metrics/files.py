@@ -1,6 +1,5 @@
 """Finds and reads the panel files for a vendor: the common ones, the vendor's, then the user's."""
 
-import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 from importlib.resources import files
@@ -10,9 +9,6 @@ from ..errors import ConfigError, listed
 from ..yaml_files import load, read_yaml, validate
 from .omniperf import files as omniperf
 from .schema import PanelFile
-
-_ALTERNATIVES = re.compile(r"\{([^{}]*)\}")
-_MOST_COUNTERS = 100_000
 
 
 def built_in_folder() -> Path:
@@ -74,17 +70,3 @@ def _built_in(name: str) -> list[tuple[Path, PanelFile]]:
 def _yaml_in(folder: Path, depth: str = "") -> list[Path]:
     found = (path for suffix in ("yaml", "yml") for path in folder.glob(f"{depth}*.{suffix}"))
     return sorted(path for path in found if not path.name.startswith("."))
-
-
-def expand(pattern: str) -> list[str]:
-    """`A_{B,C}` stands for `A_B` and `A_C`."""
-    names, pending = [], [re.sub(r"\s+", "", pattern)]
-    while pending:
-        text = pending.pop()
-        if match := _ALTERNATIVES.search(text):
-            pending += (text[: match.start()] + part + text[match.end() :] for part in match[1].split(","))
-        else:
-            names.append(text)
-        if len(names) + len(pending) > _MOST_COUNTERS:
-            raise ConfigError(f"'{pattern[:60]}' stands for more than {_MOST_COUNTERS:,} counters. Use a glob.")
-    return names

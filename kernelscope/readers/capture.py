@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import Protocol
 
 from ..errors import InputError
+from ..limits import JSON_NESTING, NAME_LENGTH
 from ..model import Run
+from ..model.launches import LABEL_COLUMNS
 from ..progress import begin
 from .text import InputFile
 
@@ -33,7 +35,15 @@ class Capture:
     def open(self, read: Callable[["Capture"], Run] | None = None) -> Run:
         """`read` stands in for the capture's own."""
         begin(f"Reading {self.name}", self.size)
-        run = read(self) if read else self.read()
+        try:
+            run = read(self) if read else self.read()
+        except (RecursionError, InputError) as error:
+            if not isinstance(error.__cause__ or error, RecursionError):  # how JSON decoders refuse deep nesting
+                raise
+            raise InputError(f"{self.path}: {JSON_NESTING.passed}. The file is damaged: export it again.") from None
+        for column in LABEL_COLUMNS:
+            if max(map(len, getattr(run.launches, column).names), default=0) > NAME_LENGTH.most:
+                raise InputError(f"{self.path}: a launch's {column} {NAME_LENGTH.passed}. Export the file again.")
         if not len(run.launches) and not run.cases:
             raise InputError(f"{self.path}: holds no kernel launches. Check that the program ran a kernel.")
         return replace(run, name=self.name or run.name, path=self.path)

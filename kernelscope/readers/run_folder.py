@@ -29,6 +29,7 @@ from ..run_folder import (
     TABLES,
     Manifest,
     TableEntry,
+    current_file,
 )
 from .capture import Capture, by_folder
 from .text import InputFile, Table, find_header, read_table
@@ -61,7 +62,7 @@ def _is_part_of_run(file: InputFile) -> bool:
 
 
 def read(folder: Path) -> Run:
-    manifest = _read_manifest(InputFile(folder / MANIFEST))
+    manifest = _read_manifest(InputFile(current_file(folder, MANIFEST)))
     launches = _read_launches(_table(folder, LAUNCHES, _LAUNCH_COLUMNS, manifest.launches))
     has_cases = manifest.cases or (folder / CASES).exists()
     cases = _read_cases(_table(folder, CASES, CASE_COLUMNS, manifest.cases)) if has_cases else ()
@@ -97,7 +98,7 @@ def _read_manifest(file: InputFile) -> Manifest:
 
 
 def _table(folder: Path, name: str, required: Sequence[str], rows: int | None) -> Table:
-    file = InputFile(folder / name)
+    file = InputFile(current_file(folder, name))
     header = find_header(file, *required)
     for other in () if header else file.siblings:
         header = header or find_header(other, *required)
@@ -163,7 +164,7 @@ def _read_cases(table: Table) -> tuple[Case, ...]:
 def _read_side_table(folder: Path, name: str, entry: TableEntry) -> SideTable:
     if not TABLE_NAME.fullmatch(name):
         raise InputError(f"{folder / MANIFEST}: '{name}' cannot name a side table. Remove it from `tables`.")
-    file = InputFile(folder / TABLES / f"{name}.csv")
+    file = InputFile(current_file(folder, f"{TABLES}/{name}.csv"))
     content = file.content()
     try:
         header, *rows = filter(None, csv.reader(io.StringIO(content.decode("utf-8-sig"), newline="")))

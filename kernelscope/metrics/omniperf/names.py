@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 
 from ...errors import ConfigError, suggestion
 from ..catalog import Catalog
-from ..files import expand
+from ..expansion import expand
 from .cells import VARIABLE
 from .counters import COUNTERS
 

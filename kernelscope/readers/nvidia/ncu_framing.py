@@ -6,7 +6,6 @@ header states the size of the payload that follows it.
 
 import gzip
 import os
-import shutil
 import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -17,6 +16,7 @@ from typing import IO
 
 import pyarrow as pa
 
+from ...limits import GZIP_RATIO, ZSTD_RATIO
 from ..text import InputFile
 
 _MAGIC = b"NVR\0"
@@ -45,7 +45,10 @@ def unpacked(file: InputFile) -> Iterator[Path]:
         path = Path(folder) / "report.ncu-rep"
         try:
             with closing(_open(file)) as stream, path.open("wb") as copy:
-                shutil.copyfileobj(stream, copy)
+                while block := stream.read(1 << 22):
+                    copy.write(block)
+                    ratio = ZSTD_RATIO if file.magic.startswith(_ZSTD_MAGIC) else GZIP_RATIO
+                    file.check_unpacked(copy.tell(), file.path.stat().st_size, ratio)
         except (OSError, EOFError, zlib.error) as error:
             raise file.fault(f"is cut off or cannot be unpacked ({error}). Copy it again.") from error
         yield path

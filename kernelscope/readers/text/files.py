@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import gzip
+import io
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,10 +12,12 @@ from functools import cached_property
 from pathlib import Path
 
 from ...errors import InputError
+from ...limits import GZIP_RATIO, UNPACKED_SIZE, Limit
 from ...progress import advance
 from ..reach import check_reach
 
 HEAD_BYTES = 1 << 19
+_BLOCK_BYTES = 1 << 22
 _GZIP_MAGIC = b"\x1f\x8b"
 _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
@@ -43,10 +46,13 @@ class InputFile:
     @cached_property
     def head(self) -> bytes:
         """The start of the content, to recognise the format by. Damage further on shows only when read."""
+        return self.start(HEAD_BYTES)
+
+    def start(self, size: int) -> bytes:
         with self._reporting(), self.path.open("rb") as stream:
-            stored = stream.read(HEAD_BYTES)
+            stored = stream.read(size)
             if stored.startswith(_GZIP_MAGIC):
-                stored = zlib.decompressobj(wbits=31).decompress(stored, HEAD_BYTES)
+                stored = zlib.decompressobj(wbits=31).decompress(stored, size)
         return _as_utf8(stored)
 
     @cached_property
@@ -63,9 +69,13 @@ class InputFile:
         with self._reporting():
             stored = self.path.read_bytes()
             advance(len(stored))
-            return _as_utf8(gzip.decompress(stored) if stored.startswith(_GZIP_MAGIC) else stored)
+            if not stored.startswith(_GZIP_MAGIC):
+                return _as_utf8(stored)
+            content = io.BytesIO()
+            content.writelines(self._unpacked(io.BytesIO(stored), _BLOCK_BYTES))
+            return _as_utf8(content.getvalue())
 
-    def blocks(self, size: int = 1 << 22) -> Iterator[bytes]:
+    def blocks(self, size: int = _BLOCK_BYTES) -> Iterator[bytes]:
         """The content in runs of whole lines, for files too large to hold twice."""
         if self.magic.startswith(_GZIP_MAGIC):
             with self._reporting(), gzip.open(self.path) as packed:
@@ -75,10 +85,21 @@ class InputFile:
         if is_utf16:
             yield self.content()
             return
-        with self._reporting(), self.path.open("rb") if self.is_plain else gzip.open(self.path) as stream:
-            # A line longer than a block is split, or a file without line ends would be held whole.
-            while block := stream.read(size):
-                yield block + stream.readline(size)
+        with self._reporting(), self.path.open("rb") as stream:
+            yield from _whole_lines(stream, size) if self.is_plain else self._unpacked(stream, size)
+
+    def check_unpacked(self, unpacked: int, stored: int, ratio: Limit) -> None:
+        """Refuse a file made to fill the memory or the disk, by the bytes that have come of so many stored ones."""
+        if unpacked > max(UNPACKED_SIZE.most, ratio.most * stored):
+            raise self.fault(
+                f"{UNPACKED_SIZE.passed} and that on {ratio.name} ({ratio}). If it is real, unpack it first."
+            )
+
+    def _unpacked(self, stored: io.BufferedIOBase, size: int) -> Iterator[bytes]:
+        with gzip.GzipFile(fileobj=stored) as stream:
+            for block in _whole_lines(stream, size):
+                self.check_unpacked(stream.tell(), stored.tell(), GZIP_RATIO)
+                yield block
 
     def tail(self, size: int) -> bytes:
         """The last bytes as stored."""
@@ -112,6 +133,12 @@ def files_in(folder: Path) -> list[InputFile]:
         return [InputFile(path) for path in paths if not path.name.startswith(".") and path.is_file()]
     except OSError:
         return []
+
+
+def _whole_lines(stream: io.BufferedIOBase, size: int) -> Iterator[bytes]:
+    # A line longer than a block is split, or a file without line ends would be held whole.
+    while block := stream.read(size):
+        yield block + stream.readline(size)
 
 
 def _as_utf8(stored: bytes) -> bytes:

@@ -2,16 +2,19 @@
 
 import csv
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import islice
 
 from ...errors import InputError
-from .files import InputFile
+from ...limits import COLUMNS, LINE_LENGTH
+from .files import HEAD_BYTES, InputFile
 
 _DELIMITERS = ",;\t|"
 _LINE_END = re.compile(rb"\r\n|\r|\n|\Z")
 _MOST_LINES_TRIED = 50
+_USUAL_LINE = 1 << 16
 
 
 @dataclass(frozen=True)
@@ -21,10 +24,23 @@ class Header:
     delimiter: str
     line: int  # counted from 1
     body_offset: int  # where the rows start in the file's content
+    length: int = 0  # of the header's line
 
     def find(self, *spellings: str) -> str | None:
         """The file's own spelling of the first of these columns that it has."""
         return next((self._by_key[key] for key in map(column_key, spellings) if key in self._by_key), None)
+
+    def check_limits(self, body: memoryview) -> None:
+        """Refuse a table that is too wide. It looks at one line's end in every LINE_LENGTH bytes."""
+        if len(self.names) > COLUMNS.most:
+            raise self.file.fault(f"{COLUMNS.passed}. Export fewer counters, or check the file's line ends.")
+        is_long = self.length > LINE_LENGTH.most
+        start = 0
+        while not is_long and (end := start + LINE_LENGTH.most + 1) <= len(body):
+            start = _after_line_end(body, end - _USUAL_LINE, end) or _after_line_end(body, start, end)
+            is_long = not start
+        if is_long:
+            raise self.file.fault(f"a line {LINE_LENGTH.passed}. The file is damaged: export it again.")
 
     @cached_property
     def _by_key(self) -> dict[str, str]:
@@ -49,23 +65,43 @@ def find_header(file: InputFile, *required: str | tuple[str, ...], whole_file: b
     lower = text.lower() if whole_file else file.lower_head
     wanted = [(column,) if isinstance(column, str) else column for column in required]
     clue = "|".join(r"[ _]*".join(map(re.escape, re.split("[ _]+", name.lower()))) for name in wanted[0])
+    tried = -1
     for match in islice(re.finditer(clue.encode(), lower), _MOST_LINES_TRIED):
+        if match.start() < tried:
+            continue
         start = max(text.rfind(b"\n", 0, match.start()), text.rfind(b"\r", 0, match.start())) + 1
-        end = _LINE_END.search(text, match.end())
-        assert end is not None
-        line = text[start : end.start()].decode("utf-8-sig", "replace")
+        line, tried = _line_at(text, start)
         for delimiter in _DELIMITERS:
             names = _split(line, delimiter)
             keys = set(map(column_key, names))
             if all(keys.intersection(map(column_key, spellings)) for spellings in wanted):
-                return Header(file, names, delimiter, text.count(b"\n", 0, start) + 1, end.end())
+                if not whole_file and tried == len(text) >= HEAD_BYTES // 2:  # the head may end within the header
+                    with suppress(InputError):  # damage shows when the file is read
+                        line, tried = _line_at(file.start(2 * (start + LINE_LENGTH.most + 2)), start)
+                    names = _split(line, delimiter)
+                return Header(file, names, delimiter, text.count(b"\n", 0, start) + 1, tried, len(line))
     return None
+
+
+def _line_at(text: bytes, start: int) -> tuple[str, int]:
+    """The line, or enough of it to be past the limit, and where the next one starts."""
+    end = _LINE_END.search(text, start, start + LINE_LENGTH.most + 4)
+    assert end is not None
+    return text[start : end.start()].decode("utf-8-sig", "replace"), end.end()
+
+
+def _after_line_end(body: memoryview, start: int, end: int) -> int:
+    """Where the last line in this span starts; 0 where no line ends there."""
+    span = bytes(body[start:end])
+    last = max(span.rfind(b"\n"), span.rfind(b"\r"))
+    return start + last + 1 if last >= 0 else 0
 
 
 def _split(line: str, delimiter: str) -> tuple[str, ...]:
     if delimiter not in line:
         return ()
     try:
-        return tuple(cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)))
+        cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+        return tuple(cell.strip() for cell in cells[: COLUMNS.most + 1])
     except csv.Error:
         return ()

@@ -1,7 +1,6 @@
 """Splits a table's rows into Arrow columns, and refuses a table that is cut off or torn."""
 
 import csv
-import io
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeAlias
 
@@ -13,6 +12,7 @@ from ...cache.columns import MappedColumn
 from ...progress import advance
 from . import arrow, pieces
 from .header import Header
+from .mend import rewritten
 from .numbers import MISSING_WORDS
 
 _BLOCK_BYTES = 1 << 24  # no row may be longer
@@ -29,10 +29,11 @@ class Rows(NamedTuple):
 
 def parse_rows(header: Header, names: Sequence[str], numeric: Sequence[str], ragged: bool) -> Rows:
     body, is_stored = _body(header), header.file.is_plain
+    header.check_limits(memoryview(body))
     ends_mid_line = _check_ending(header, body, ragged)
     unread = body.size if is_stored else 0
     if ragged or body[:_TAIL_BYTES].to_pybytes().count(f'{header.delimiter} "'.encode()):
-        body, is_stored = _rewritten(header, body, ragged), False
+        body, is_stored = rewritten(header, body, ragged), False
     if not body.size:
         return Rows({name: pa.chunked_array([], pa.binary()) for name in names}, False, {})
     table = None
@@ -99,19 +100,6 @@ def _cells(line: str, header: Header) -> list[str]:
         return [line]
 
 
-def _rewritten(header: Header, body: pa.Buffer, pad: bool) -> pa.Buffer:
-    """Mend what Arrow's parser does not take: short rows, and blanks before a quoted cell."""
-    lines = io.StringIO(body.to_pybytes().decode("utf-8", "replace").replace("\0", ""), newline="")
-    out = io.StringIO()
-    writer = csv.writer(out, delimiter=header.delimiter)
-    try:
-        for row in csv.reader(lines, delimiter=header.delimiter, skipinitialspace=True):
-            writer.writerow(row + [""] * (len(header.names) - len(row)) if pad and len(row) > 1 else row)
-    except csv.Error as error:
-        raise header.file.fault(f"is not a well-formed table ({error}). Export it again.") from error
-    return pa.py_buffer(out.getvalue().encode())
-
-
 def _parser(header: Header, names: Sequence[str], numeric: Sequence[str]) -> _Parse:
     """It parses `numeric` columns as floats, and gives None where one of them holds something else."""
     torn: list[arrow_csv.InvalidRow] = []
@@ -137,8 +125,9 @@ def _parser(header: Header, names: Sequence[str], numeric: Sequence[str]) -> _Pa
         reading = arrow_csv.ReadOptions(
             use_threads=body.size > _BLOCK_BYTES, block_size=_BLOCK_BYTES, column_names=numbered
         )
+        source = pa.BufferReader(arrow.valid_utf8(body))  # Arrow fails, aloud, to pass on an odd row that is not
         try:
-            return _without_filler(arrow_csv.read_csv(pa.BufferReader(body), reading, splitting, converting), names)
+            return _without_filler(arrow_csv.read_csv(source, reading, splitting, converting), names)
         except pa.ArrowInvalid as error:
             if torn:
                 row = torn[0]
