@@ -108,7 +108,8 @@ def _instance_grid(title: str, noun: str, metrics: Sequence[MetricValue], notati
         cells = [Cell(str(instance), instance)]
         for label in units:
             value = values.get((instance, label))
-            cells.append(Cell(notation.number(value), value, bar=value and 100 * value / largest[label]))
+            bar = value and 100 * max(value, 0) / (largest[label] or 1)
+            cells.append(Cell(notation.number(value), value, bar=bar))
         rows.append(cells)
     headings = [Heading(label, numeric=True) for label in (noun, *units)]
     return Grid(title, headings, rows, [f"In {listed(dict.fromkeys(units.values()))}."])

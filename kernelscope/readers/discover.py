@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from ..errors import InputError, listed
@@ -14,6 +15,7 @@ from .ascend import msprof_op, profile
 from .cached import read_cached
 from .capture import Capture, Reader
 from .nvidia import ncu, nsys
+from .plausible import read_plausible
 from .pytorch import trace
 from .text import InputFile
 from .text.files import files_in
@@ -88,7 +90,10 @@ def find_captures(path: Path) -> list[Capture]:
         raise _nothing_found(path, offered)
     captures.sort(key=lambda capture: (capture.path, capture.name))
     names = _names(path, captures)
-    return [replace(capture, name=name) for capture, name in zip(captures, names, strict=True)]
+    return [
+        replace(capture, name=name, read=partial(read_plausible, capture.read))
+        for capture, name in zip(captures, names, strict=True)
+    ]
 
 
 def _files_at(path: Path) -> list[InputFile]:

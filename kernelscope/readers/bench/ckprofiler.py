@@ -18,7 +18,7 @@ _BLOCK_LINE = re.compile(r"\b(name|avg_time|tflops|GB/s): *(.*)")
 _BLOCK_KEYS = {"name": "kernel", "avg_time": "ms", "tflops": "tflops", "GB/s": "gbps"}
 _COMMAND = re.compile(r"ckProfiler +([a-z]\w+)((?: +[-\d][\d,.-]*)+) *(?:$|[|>])")
 _WINNING_SETTING = re.compile(r",? *(KBatch|SplitK)[ =]+-?\d+\s*$")
-_SIGN = re.compile(rb"[Pp]erf\b[^\n\"]{0,400} ms, [^\n\"]{0,80} GB/s|Best configuration parameters:\s*\n.*name:")
+_SIGN = re.compile(rb"[Pp]erf\b[^\n\"]{0,400} ms, [^\n\"]{0,80} GB/s|Best configuration parameters:\s*[\r\n].*name:")
 _DTYPES = {"f16": "fp16", "bf16": "bf16", "f32": "fp32", "f64": "fp64", "int8": "int8"}
 _NEVER_MS = 1e30  # the search for the best time starts from the largest float
 
@@ -34,7 +34,12 @@ class _Problem:
 
 
 def recognises(file: InputFile) -> bool:
-    return b"GB/s" in file.head and b"\0" not in file.head[:1000] and bool(_SIGN.search(file.head))
+    return b"GB/s" in file.head and b"\0" not in file.head[:1000] and bool(_SIGN.search(_spaced(file.head)))
+
+
+def _spaced(head: bytes) -> bytes:
+    """A log copied from a CI server's page has no-break spaces."""
+    return head.replace("\xa0".encode(), b" ")
 
 
 def parse(file: InputFile) -> Report:

@@ -22,12 +22,12 @@ def content(file: InputFile) -> str:
         decoded = stored.decode("utf-8-sig")
     except UnicodeDecodeError:
         decoded = stored.decode("cp1252", "replace")
-    return _COLOURS.sub("", decoded).replace("\r\n", "\n").replace("\r", "\n")
+    return _COLOURS.sub("", decoded).replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
 
 
 def documents(file: InputFile, key: str) -> list[Json]:
     """The outermost documents that mention a key. A broken one is a fault, though others be whole."""
-    source, decoder, found, at = content(file), json.JSONDecoder(), [], 0
+    source, decoder, found, at = content(file), json.JSONDecoder(parse_float=_number), [], 0
     while start := _START.search(source, at):
         try:
             document, at = decoder.raw_decode(source, start.start())
@@ -35,14 +35,21 @@ def documents(file: InputFile, key: str) -> list[Json]:
             at = max(error.pos, start.end())
             if f'"{key}"' not in source[start.start() : at]:
                 continue
-            if "\n" not in source[at:].strip():
+            rest = source[at:].strip()
+            if "\n" not in rest and not rest.endswith(("}", "]")):
                 raise file.cut_off("its JSON does not end") from error
             raise file.fault(
-                f"the JSON breaks off at line {error.lineno}. Have the benchmark write it to a file of its own."
+                f"the JSON breaks off at line {error.lineno}. Mend it, or have the benchmark write a file of its own."
             ) from error
         if f'"{key}"' in source[start.start() : at]:
             found.append(document)
     return found
+
+
+def _number(text: str) -> float:
+    """Tools that rewrite JSON turn 12.0 into 12 or back, and a case must still find its match."""
+    value = float(text)
+    return int(value) if value.is_integer() and abs(value) < 2**53 else value
 
 
 def mentions(file: InputFile, *keys: str) -> bool:

@@ -11,6 +11,7 @@ from ...errors import InputError, listed, suggestion
 from ...model import Device, Machine, Provenance, Run
 from ...model.merge import merge
 from ..capture import Capture, by_folder, refusal
+from ..plausible import read_plausible
 from ..text import InputFile
 from . import ckprofiler, geak, google_benchmark, iree, kernelbench, nvbench, pytest_benchmark, tritonbench
 from .documents import stem
@@ -48,7 +49,7 @@ def read_result(path: Path, format: str | None = None) -> Run:
     name = format or _format_of(file)
     if name is None:
         raise file.fault(f"holds no benchmark results of a known format ({', '.join(FORMATS)}).")
-    return replace(_read(name, [file]), path=path)
+    return replace(read_plausible(partial(_read, name, [file])), path=path)
 
 
 def find(files: Sequence[InputFile]) -> Iterator[Capture]:

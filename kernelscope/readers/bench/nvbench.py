@@ -32,7 +32,7 @@ def parse(file: InputFile) -> Report:
         used = {state.get("device") for _, state in states}
         devices = [device for device in document["devices"] or [] if device.get("id") in used]
         report.results += [_result(str(name), state, len(devices) > 1) for name, state in states]
-        models = list(dict.fromkeys(str(device.get("name")) for device in devices))
+        models = list(dict.fromkeys(text(device.get("name")) or "unnamed" for device in devices))
         report.device = _device(devices) if len(models) == 1 else Device()
         if len(models) > 1:
             report.warnings.append(
