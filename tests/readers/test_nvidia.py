@@ -11,6 +11,7 @@ import pytest
 
 from kernelscope.errors import InputError
 from kernelscope.readers import read_runs
+from kernelscope.readers.nvidia.metrics import Metrics
 from kernelscope.readers.nvidia.ncu_run import build_run
 from kernelscope.readers.nvidia.ncu_source import hottest_code
 from kernelscope.readers.nvidia.results import DURATION, Profile, Result
@@ -261,5 +262,5 @@ def test_a_database_gives_a_run_a_process_and_tells_of_graphs(tmp_path, analyze)
 
 def test_a_negative_extreme_is_made_unknown_without_a_warning():
     name = "sm__pipe_tensor_cycles_active.min.pct_of_peak_sustained_elapsed"
-    run = build_run(Profile([Result(0, "synthetic", metrics={DURATION: 1000, name: -0.1})]))
+    run = build_run(Profile([Result(0, "synthetic")], Metrics.of(1, [{DURATION: 1000, name: -0.1}])))
     assert (np.isnan(run.launches.columns[name][0]), run.warnings) == (True, ())

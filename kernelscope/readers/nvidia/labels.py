@@ -1,13 +1,11 @@
 """Turns the labels of ncu's details page into raw metric names, so that one panel serves both pages."""
 
 import re
-from collections.abc import Sequence
 from functools import cache
-from math import nan
 from pathlib import Path
 
 from ...yaml_files import read_yaml
-from .results import Result
+from .metrics import Metrics
 
 _RAW_NAME = re.compile(r"(?:.*[\s(\[])?([\w.:]+__[\w.]+)[)\]]?")  # alone, or after its label
 _SLOTS_BUSY = "sm__inst_issued.avg.pct_of_peak_sustained_"
@@ -26,22 +24,17 @@ def metric_name(section: str, label: str) -> str:
     return _raw_names().get(section.lower(), {}).get(label.lower(), f"{section}: {label}")
 
 
-def settle_busy_metrics(results: Sequence[Result]) -> None:
+def settle_busy_metrics(metrics: Metrics) -> None:
     """Two labels are over active or elapsed cycles, by a version that the file does not state.
 
     Over active cycles, Issue Slots Busy is the issued IPC as a share of the schedulers.
     """
-
-    def gap(metrics: dict[str, float]) -> float:
-        ipc = metrics.get("sm__inst_issued.avg.per_cycle_active", nan)
-        return 100 * ipc / _SCHEDULERS - metrics.get(_SLOTS_BUSY + "active", nan)
-
-    if any(gap(result.metrics) > _ROUNDING_PCT for result in results):
-        for result in results:
-            for stem in (_SLOTS_BUSY, _SM_BUSY):
-                if stem + "active" in result.metrics:
-                    result.metrics.setdefault(stem + "elapsed", result.metrics.pop(stem + "active"))
-                    result.units[stem + "elapsed"] = "%"
+    gaps = 100 * metrics["sm__inst_issued.avg.per_cycle_active"] / _SCHEDULERS - metrics[_SLOTS_BUSY + "active"]
+    if (gaps > _ROUNDING_PCT).any():
+        for stem in (_SLOTS_BUSY, _SM_BUSY):
+            if stem + "active" in metrics.values:
+                metrics.fill(stem + "elapsed", metrics.values.pop(stem + "active"), metrics.given.pop(stem + "active"))
+                metrics.units[stem + "elapsed"] = "%"
 
 
 @cache

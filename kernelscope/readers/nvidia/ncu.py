@@ -11,10 +11,12 @@ from ..capture import Capture, by_folder, refusal
 from ..text import Header, InputFile, find_header
 from . import ncu_csv
 from .ncu_framing import is_report, result_processes
+from .ncu_glance import first_launches, process_ids
 from .ncu_reports import read_report
 from .ncu_run import build_run
 from .results import Profile
 
+_FIRST_LAUNCHES = 3
 _EMPTY_LOGS = {
     b"err_nvgpuctrperm": "ncu was not allowed to read the GPU's counters (ERR_NVGPUCTRPERM). Run it as root, "
     "or have the driver allow all users.",
@@ -40,8 +42,8 @@ class _Form:
 
     @cached_property
     def processes(self) -> list[str]:
-        with suppress(InputError):
-            return ncu_csv.process_ids(self.header) if self.header else list(dict.fromkeys(result_processes(self.file)))
+        with suppress(InputError, OSError):
+            return process_ids(self.file) if self.header else list(dict.fromkeys(result_processes(self.file)))
         return []
 
     @cached_property
@@ -51,6 +53,13 @@ class _Form:
         except InputError as fault:
             return fault
 
+    @cached_property
+    def start(self) -> Profile | None:
+        """The first launches, which tell one capture from another at a cost that does not grow with the file."""
+        with suppress(InputError):
+            return first_launches(self.header) if self.header else read_report(self.file, _FIRST_LAUNCHES)
+        return None
+
     def has_export(self, other: "_Form") -> bool:
         if other.rank <= self.rank:
             return False
@@ -58,6 +67,8 @@ class _Form:
             return other.file.path.name.startswith(self.file.path.name.partition(".")[0])
         if not other.processes or not set(other.processes) <= set(self.processes):
             return False
+        if self.start and other.start and (shared := self.start.shared_launches(other.start)) != 0:
+            return shared is not None
         ours, theirs = self.content, other.content
         return isinstance(ours, InputError) or isinstance(theirs, InputError) or ours.covers(theirs)
 
@@ -67,8 +78,13 @@ class _Form:
         if isinstance(profile, InputError):
             profile = self._stand_in(profile)
         for export in self.exports:
-            if isinstance(export.content, Profile) and profile.covers(export.content):
+            if not isinstance(export.content, Profile):
+                continue
+            if profile.covers(export.content):
                 profile.add_rules(export.content)
+            else:
+                name = export.file.path.name
+                profile.warnings.append(f"Left out {name}: it starts like this capture, but differs. Open it alone.")
         return profile.by_process()
 
     def _stand_in(self, fault: InputError) -> Profile:
@@ -102,7 +118,9 @@ def find(files: Sequence[InputFile]) -> Iterator[Capture]:
 
 def _is_another_run(richer: _Form, form: _Form) -> bool:
     """Where the richer form cannot be read, its first export is what a further one must agree with."""
-    first = richer.exports[0].content if richer.exports else None
+    if richer.start or not richer.exports:
+        return False
+    first = richer.exports[0].content
     return (
         isinstance(richer.content, InputError)
         and isinstance(first, Profile)

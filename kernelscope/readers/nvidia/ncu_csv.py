@@ -1,20 +1,25 @@
 """Nsight Compute's CSV: the details page, a row a metric, and the raw page, a row a launch."""
 
 import re
-from collections.abc import Iterable, Iterator
-from math import nan, prod
+from collections import Counter
+from functools import lru_cache
+from itertools import pairwise
+from math import prod
 
-from ...model.run import Cell
+import numpy as np
+
+from ...model import Ints, Labels
 from ..text import Header, InputFile, NumberStyle, Table, find_header, read_table
 from .labels import metric_name, settle_busy_metrics
+from .metrics import Metrics
+from .ncu_cells import WHOLE_UNITS, cells_of, number, store, style_of
 from .ncu_run import ATTRIBUTE
 from .results import Profile, Result
-from .units import in_base
 
 _DEVICE_NAME = ATTRIBUTE + "display_name"
 _RULE_TYPES = {"INF": "info", "OK": "info", "OPT": "optimization", "WRN": "warning", "ERR": "error"}
-_WHOLE_UNITS = ("ns", "nsecond", "byte", "cycle", "inst", "sector", "")
 _BARE_METRICS = ("inst_executed", "thread_inst_executed", "memory_")
+_UNUSED = ("Process Name", "Host Name", "Kernel Time", "Context")
 
 
 def header_of(file: InputFile) -> Header | None:
@@ -30,148 +35,146 @@ def is_long(header: Header) -> bool:
     return header.find("Metric Name") is not None
 
 
-def process_ids(header: Header) -> list[str]:
-    """The process of each stretch of rows whose IDs rise, without parsing the table."""
-    stretches: list[str] = []
-    last = (-1, b"")
-    for launch, process in re.findall(rb'(?:^|[\r\n])[" ]*(\d+)[" ]*[,;\t|][" ]*(\d+)', header.file.content()):
-        if int(launch) < last[0] or process != last[1]:
-            stretches.append(process.decode())
-        last = (int(launch), process)
-    return stretches
-
-
 def read_csv(header: Header) -> Profile:
     if is_long(header) and not (header.find("Metric Value") and header.find("Metric Unit")):
         raise header.file.fault("has no Metric Unit or Metric Value column. Export it again with ncu --csv.")
-    table = read_table(header, ragged=is_long(header))
+    table = read_table(header, ragged=is_long(header), skip=_UNUSED.__contains__)
     if not is_long(header):
-        return Profile(_read_wide(table), table.warnings)
-    results = _read_long(table)
-    return Profile(results, table.warnings or _short_ending(results, header.file))
+        return _read_wide(table)
+    profile = _read_long(table.keep(table.text("Kernel Name").where(bool)))
+    profile.warnings = profile.warnings or _short_ending(profile, header.file)
+    return profile
 
 
-def _read_long(table: Table) -> list[Result]:
-    table = table.keep(table.text("Kernel Name").where(bool))
-    sections, labels, units, cells = (
-        table.text(name).tolist() for name in ("Section Name", "Metric Name", "Metric Unit", "Metric Value")
-    )
-    style = _style(table, ["Metric Value", "Estimated Speedup"], zip(cells, units, strict=True))
-    results: list[Result] = []
-    latest: dict[tuple[str, ...], tuple[Result, set[tuple[str, str]]]] = {}
-    base_units: dict[str, str] = {}
-    previous = None
-    keys = zip(*(table.text(name).tolist() for name in ("ID", "Process ID", "Kernel Name")), strict=True)
-    for row, key in enumerate(keys):
-        item = (sections[row], labels[row])
+def _read_long(table: Table) -> Profile:
+    if not len(table):
+        return Profile([], Metrics(0), table.warnings)
+    sections, labels, units, texts = map(table.text, ("Section Name", "Metric Name", "Metric Unit", "Metric Value"))
+    whole_cells = (texts[row] for row in np.flatnonzero(units.where(WHOLE_UNITS.__contains__)))
+    style = style_of(table, ["Metric Value", "Estimated Speedup"], whole_cells)
+    items = np.where(labels.where(bool), sections.codes * len(labels.names) + labels.codes, -1)
+    firsts, owners = _launches_of_rows(table, items)
+    profile = _profile(table, firsts, style)
+    (cells,) = cells_of(table, ["Metric Value"], style)
+    for rows in _alike(np.where(items < 0, -1, items * len(units.names) + units.codes)):
+        first = rows[0]
+        if not labels[first]:
+            _add_rules(profile.results, table, rows, owners, style)
+        elif (name := metric_name(sections[first], labels[first])) == _DEVICE_NAME:
+            _name_devices(profile.results, owners[rows], texts.take(rows))
+        else:
+            store(profile.metrics, name, units[first], cells, rows, owners)
+    if "compute workload analysis" in map(str.lower, sections.present()):
+        settle_busy_metrics(profile.metrics)
+    return profile
+
+
+def _launches_of_rows(table: Table, items: Ints) -> tuple[Ints, Ints]:
+    """The first row of each launch, and the launch of each row. `items` numbers the metrics; a rule has -1."""
+    parts = np.stack([table.text(name).codes for name in ("ID", "Process ID", "Kernel Name")])
+    edges = np.flatnonzero(np.r_[True, (parts[:, 1:] != parts[:, :-1]).any(axis=0), True])
+    keys = list(map(tuple, parts[:, edges[:-1]].T.tolist()))
+    stretches = Counter(keys)
+    firsts: list[int] = []
+    owners = []
+    latest: dict[tuple[int, ...], tuple[int, set[int]]] = {}
+    for key, (start, stop) in zip(keys, pairwise(edges.tolist()), strict=True):
         # A launch that comes back with a metric it already has is from another run in the same file.
-        if key not in latest or (key != previous and labels[row] and item in latest[key][1]):
-            results.append(_result(table, row, style, base_units))
-            latest[key] = (results[-1], set())
-        previous = key
-        result, seen = latest[key]
-        seen.add(item)
-        if labels[row]:
-            _store(table, row, result, metric_name(*item), cells[row], units[row], style)
-        elif rule := _rule(table, row, style):
-            result.rules.append(rule)
-    if "compute workload analysis" in map(str.lower, set(sections)):
-        settle_busy_metrics(results)
-    return results
+        if key not in latest or (items[start] >= 0 and items[start] in latest[key][1]):
+            latest[key] = (len(firsts), set())
+            firsts.append(start)
+        if stretches[key] > 1:
+            latest[key][1].update(items[start:stop].tolist())
+        owners.append(latest[key][0])
+    return np.array(firsts), np.repeat(owners, np.diff(edges))
 
 
-def _read_wide(table: Table) -> list[Result]:
-    kernels = table.text("Kernel Name").tolist()
-    if not kernels:
-        return []
-    if kernels[0]:
+def _alike(keys: Ints) -> list[Ints]:
+    """The rows of each key, in the order in which the keys appear."""
+    order = np.argsort(keys, kind="stable")
+    return sorted(np.split(order, np.flatnonzero(np.diff(keys[order])) + 1), key=lambda rows: rows[0])
+
+
+def _read_wide(table: Table) -> Profile:
+    if not len(table):
+        return Profile([], Metrics(0), table.warnings)
+    if table.text("Kernel Name")[0] or table.text("ID")[0]:
         raise table.file.fault("the row of units below the header is missing. Export it again with ncu --csv.")
     names = [name for name in table.names if "__" in name or name.startswith(_BARE_METRICS)]
-    cells = {name: table.text(name).tolist() for name in names}
-    style = _style(table, names, ((cell, column[0]) for column in cells.values() for cell in column[1:]))
-    ours = {name: name.lower() if name.isupper() or name.istitle() else name for name in names}
-    results = []
-    base_units: dict[str, str] = {}
-    for row, kernel in enumerate(kernels):
-        if not kernel and not table.text("ID")[row]:
-            units_row = row  # joined files have one each
+
+    def unit_of(name: str, row: int) -> str:
+        unit: str = table.stored(name)[row].as_py().decode("utf-8", "replace").strip()
+        return unit
+
+    whole_cells = (cell for name in names if unit_of(name, 0) in WHOLE_UNITS for cell in table.text(name).names)
+    style = style_of(table, names, whole_cells)
+    is_launch = table.text("Kernel Name").where(bool) | table.text("ID").where(bool)
+    profile, owners = _profile(table, np.flatnonzero(is_launch), style), np.cumsum(is_launch) - 1
+    edges = [*np.flatnonzero(~is_launch).tolist(), len(table)]  # joined files have a row of units each
+    stretches = {start: np.arange(start + 1, stop) for start, stop in pairwise(edges)}
+    for cells in cells_of(table, names, style):
+        name = cells.column.lower() if cells.column.isupper() or cells.column.istitle() else cells.column
+        if name == _DEVICE_NAME:
+            _name_devices(profile.results, owners[is_launch], table.text(cells.column).take(is_launch))
             continue
-        results.append(_result(table, row, style, base_units))
-        for name, column in cells.items():
-            _store(table, row, results[-1], ours[name], column[row], column[units_row], style)
-    return results
+        for units_row, stretch in stretches.items():
+            store(profile.metrics, name, unit_of(cells.column, units_row), cells, stretch, owners)
+    return profile
 
 
-def _style(table: Table, names: Iterable[str], values: Iterator[tuple[str, str]]) -> NumberStyle:
-    """Judged by the values alone, since CC keeps its point in every locale."""
-    # Where nothing else tells: ncu prints no count with three decimals, so `13.056` ns is in thousands.
-    marks = (cell[-4] for cell, unit in values if unit in _WHOLE_UNITS and NumberStyle.is_ambiguous(cell))
-    default = {".": NumberStyle(","), ",": NumberStyle(".")}.get(next(marks, ""))
-    return table.style_of(filter(table.find, names), default)
+def _profile(table: Table, rows: Ints, style: NumberStyle) -> Profile:
+    """The launches that start at these rows, with what the columns before the metrics say."""
+
+    def identifier(cell: str) -> str:
+        found = number(cell, style)
+        return f"{found:.0f}" if found is not None and found >= 0 else ""
+
+    def column(name: str) -> list[str]:
+        return table.text(name).take(rows).tolist()
+
+    ids, *places = (
+        table.text(name).take(rows).map(identifier).tolist() for name in ("ID", "Process ID", "Device", "Stream")
+    )
+    for row, launch in zip(rows.tolist(), ids, strict=True):
+        if not launch.isdigit() or len(launch) > 18:
+            cell = table.text("ID")[row]
+            raise table.fault(row, f"'{cell[:40]}' is not a launch's ID. Mend the row, or export the file again.")
+    results = list(map(Result, map(int, ids), column("Kernel Name"), *places))
+    geometry = map(_geometry, column("Grid Size"), column("Block Size"), column("CC"))
+    return Profile(results, Metrics.of(len(rows), geometry), table.warnings)
 
 
-def _result(table: Table, row: int, style: NumberStyle, units: dict[str, str]) -> Result:
-    def cell(name: str) -> str:
-        return table.text(name)[row]
-
-    def identifier(name: str) -> str:
-        number = _number(cell(name), style)
-        return f"{number:.0f}" if number is not None and number >= 0 else ""
-
-    if not identifier("ID").isdigit() or len(identifier("ID")) > 18:
-        raise table.fault(row, f"'{cell('ID')[:40]}' is not a launch's ID. Mend the row, or export the file again.")
-    process, device, stream = map(identifier, ("Process ID", "Device", "Stream"))
-    result = Result(int(identifier("ID")), cell("Kernel Name"), process, device, stream, units=units)
-    for column, name in (("Grid Size", "launch__grid_size"), ("Block Size", "launch__block_size")):
-        sizes = [re.sub(r"\D", "", size) for size in re.split(", " if ", " in cell(column) else ",", cell(column))]
+@lru_cache(maxsize=1024)
+def _geometry(grid: str, block: str, capability: str) -> dict[str, float]:
+    metrics = {}
+    for cell, name in ((grid, "launch__grid_size"), (block, "launch__block_size")):
+        sizes = [re.sub(r"\D", "", size) for size in cell.split(", " if ", " in cell else ",")]
         if len(sizes) == 3 and all(size.strip("0") for size in sizes):  # (0, 0, 0) where it was not recorded
-            result.metrics[name] = prod(map(float, sizes))
-    if capability := re.fullmatch(r"(\d+)(?:[.,](\d)0*)?", cell("CC")):
-        result.metrics[ATTRIBUTE + "compute_capability_major"] = float(capability[1])
-        result.metrics[ATTRIBUTE + "compute_capability_minor"] = float(capability[2] or 0)
-    return result
+            metrics[name] = prod(map(float, sizes))
+    if version := re.fullmatch(r"(\d+)(?:[.,](\d)0*)?", capability):
+        metrics[ATTRIBUTE + "compute_capability_major"] = float(version[1])
+        metrics[ATTRIBUTE + "compute_capability_minor"] = float(version[2] or 0)
+    return metrics
 
 
-def _store(table: Table, row: int, result: Result, name: str, cell: str, unit: str, style: NumberStyle) -> None:
-    if name == _DEVICE_NAME:
-        result.device_name = cell
-        return
-    number = _number(cell, style)
-    factor, base = in_base(unit)
-    if name.startswith("gpu__time_duration.") and base != "ns" and not NumberStyle.is_missing(cell):
-        raise table.fault(row, f"'{unit[:20]}' is not a unit of time. Export it again with --print-units base.")
-    if number is None:
-        if base in ("ns", "hz", "byte", "byte/s", "cycle", "%"):
-            raise table.fault(row, f"'{cell[:40]}' for {name} is not a number. Mend or empty the cell.")
-        return  # a setting, such as the cache configuration
-    # Twelve digits drop the noise that scaling adds: 160.74 us is 160740 ns.
-    result.metrics[name] = number if factor == 1 else float(f"{number * factor:.12g}")
-    result.units[name] = base
+def _name_devices(results: list[Result], owners: Ints, names: Labels) -> None:
+    for owner, name in zip(owners.tolist(), names.tolist(), strict=True):
+        results[owner].device_name = name
 
 
-def _number(cell: str, style: NumberStyle) -> float | None:
-    total = cell.partition(" (")[0]  # instances may follow in brackets
-    if total.isascii() and total.isdigit():
-        return float(total)
-    return (
-        nan
-        if NumberStyle.is_missing(total) or total.lower().startswith(("no data", "(!)", "nan(", "-nan("))
-        else style.number(total)
-    )
+def _add_rules(results: list[Result], table: Table, rows: Ints, owners: Ints, style: NumberStyle) -> None:
+    columns = ("Rule Name", "Rule Type", "Estimated Speedup", "Rule Description")
+    cells = (table.text(column).take(rows).tolist() for column in columns)
+    for owner, name, kind, speedup, text in zip(owners[rows].tolist(), *cells, strict=True):
+        if name and kind and text:
+            results[owner].rules.append([name, _RULE_TYPES.get(kind.upper(), kind), style.number(speedup), text])
 
 
-def _rule(table: Table, row: int, style: NumberStyle) -> list[Cell] | None:
-    name, kind, speedup, text = (
-        table.text(column)[row] for column in ("Rule Name", "Rule Type", "Estimated Speedup", "Rule Description")
-    )
-    if not (name and kind and text):
-        return None
-    return [name, _RULE_TYPES.get(kind.upper(), kind), style.number(speedup), text]
-
-
-def _short_ending(results: list[Result], file: InputFile) -> list[str]:
+def _short_ending(profile: Profile, file: InputFile) -> list[str]:
     """A file cut between rows shows only in that its last launch has less than any other of its process."""
-    others = [len(result.metrics) for result in results[:-1] if result.process == results[-1].process]
-    if not others or len(results[-1].metrics) >= min(others):
+    results = profile.results
+    counts = sum(profile.metrics.given.values(), np.zeros(len(results), np.int64))
+    others = [counts[at] for at, result in enumerate(results[:-1]) if result.process == results[-1].process]
+    if not others or counts[-1] >= min(others):
         return []
     return [f"The last launch in {file.path.name} has fewer metrics than the others: the file may be cut off."]

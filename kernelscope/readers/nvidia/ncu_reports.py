@@ -6,6 +6,8 @@ import shlex
 import shutil
 import subprocess
 from collections.abc import Iterator
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -14,6 +16,7 @@ from ...errors import InputError
 from ...model.run import Cell
 from ..text import InputFile
 from . import ncu_csv
+from .metrics import Metrics
 from .ncu_framing import result_processes, unpacked
 from .ncu_run import ATTRIBUTE
 from .ncu_source import hottest_code, instances
@@ -26,11 +29,12 @@ _RULE_TYPES = {1: "info", 2: "optimization", 3: "warning", 4: "error"}
 _LINK = re.compile(r"@url:([^:@]*):[^@]*@|@\w+:[^:@]*:([^@]*)@")
 
 
-def read_report(file: InputFile) -> Profile:
-    processes = result_processes(file)
+def read_report(file: InputFile, most: int | None = None) -> Profile:
+    """With `most`, the launches after so many may be left out."""
+    processes = result_processes(file)[:most]
     with unpacked(file) as path:
         try:
-            return _through_package(file, path, processes)
+            return _through_package(file, path, processes, most)
         except InputError:
             if program := shutil.which("ncu"):
                 return _through_program(file, path, program)
@@ -41,7 +45,7 @@ def _remedy(file: InputFile) -> str:
     return f"export it where ncu is: ncu --import {shlex.quote(file.path.name)} {' '.join(_EXPORT)} raw > raw.csv"
 
 
-def _through_package(file: InputFile, path: Path, processes: list[str]) -> Profile:
+def _through_package(file: InputFile, path: Path, processes: list[str], most: int | None) -> Profile:
     try:
         import ncu_report
     except ImportError as error:
@@ -49,9 +53,11 @@ def _through_package(file: InputFile, path: Path, processes: list[str]) -> Profi
     unreadable = f"Upgrade it with pip install -U ncu-report, or {_remedy(file)}"
     try:
         report = ncu_report.load_report(str(path))
-        actions = [action for each in report for action in each]
+        actions = list(islice((action for each in report for action in each), most))
+        results = [Result(at, each.name(each.NameBase_DEMANGLED) or each.name()) for at, each in enumerate(actions)]
         units: dict[str, str] = {}
-        results = [_result(index, action, units) for index, action in enumerate(actions)]
+        metrics = Metrics.of(len(results), map(partial(_read_action, {}, units), results, actions))
+        metrics.units = units
     except Exception as error:  # the package's native code raises no one type
         raise file.fault(f"ncu-report cannot read it ({str(error)[:100]}). {unreadable}") from error
     if len(results) < len(processes):
@@ -59,32 +65,33 @@ def _through_package(file: InputFile, path: Path, processes: list[str]) -> Profi
     if len(results) == len(processes):
         for result, process in zip(results, processes, strict=True):
             result.process = process
-    return Profile(results)
+    return Profile(results, metrics)
 
 
-def _result(index: int, action: Any, units: dict[str, str]) -> Result:
-    result = Result(index, action.name(action.NameBase_DEMANGLED) or action.name(), units=units)
-    names = action.metric_names()
+def _read_action(factors: dict[str, float], units: dict[str, str], result: Result, action: Any) -> dict[str, float]:
+    """Completes the result, and gives its metrics. A metric's unit is asked for once, since each call is slow."""
+    names, metrics = action.metric_names(), {}
     for name in names:
         metric = action.metric_by_name(name)
         value = metric.value() if metric.has_value() else None  # without one, it would read as 0
-        if isinstance(value, int | float):
-            factor, units[name] = in_base(metric.unit() or "")
-            result.metrics[name] = value * factor
+        if isinstance(value, (int, float)):
+            if name not in factors:
+                factors[name], units[name] = in_base(metric.unit() or "")
+            metrics[name] = value * factors[name]
         elif name == ATTRIBUTE + "display_name":
             result.device_name = value or ""
     for opcode, count in instances(action.metric_by_name("sass__inst_executed_per_opcode")):
         name = f"inst_executed_by_opcode.{opcode}"
-        result.metrics[name], units[name] = float(count), "inst"
-    result.device = _identifier(result, "launch__device_id", ATTRIBUTE + "device_index")
-    result.stream = _identifier(result, "launch__stream_id")
+        metrics[name], units[name] = float(count), "inst"
+    result.device = _identifier(metrics, "launch__device_id", ATTRIBUTE + "device_index")
+    result.stream = _identifier(metrics, "launch__stream_id")
     result.rules = list(_rules(action))
     result.source = hottest_code(action, names)
-    return result
+    return metrics
 
 
-def _identifier(result: Result, *names: str) -> str:
-    return next((f"{result.metrics[name]:.0f}" for name in names if result.metrics.get(name, -1) >= 0), "")
+def _identifier(metrics: dict[str, float], *names: str) -> str:
+    return next((f"{metrics[name]:.0f}" for name in names if metrics.get(name, -1) >= 0), "")
 
 
 def _rules(action: Any) -> Iterator[list[Cell]]:

@@ -1,7 +1,6 @@
 """Builds a run from Nsight Compute's results."""
 
 import re
-from collections.abc import Sequence
 from math import nan
 
 import numpy as np
@@ -9,7 +8,7 @@ import numpy as np
 from ...errors import counted, listed
 from ...model import Columns, Device, Floats, Labels, Launches, Run, SideTable
 from .devices import device_of, one_device
-from .results import DURATION, Profile, Result
+from .results import DURATION, Profile
 
 ATTRIBUTE = "device__attribute_"
 _RULE_COLUMNS = ["launch", "Rule", "Type", "Estimated speedup %", "Description"]
@@ -19,12 +18,12 @@ _MAY_DIP_BELOW_ZERO = re.compile(r"\.(min|max)\.|\.min$|_srcunit_\w+_lookup_(hit
 
 
 def build_run(profile: Profile) -> Run:
-    results = profile.results
-    counters = _counters(results)
+    results, units = profile.results, profile.metrics.units
+    counters = {name: profile.metrics[name] for name in profile.metrics.names() if not name.startswith(ATTRIBUTE)}
     warnings = [*profile.warnings, *_drop_impossible(counters)]
     durations = _durations(counters, len(results))
-    device, unlike = one_device(map(_device, {result.device: result for result in reversed(results)}.values()))
-    units = {name: unit for each in {id(r.units): r.units for r in results}.values() for name, unit in each.items()}
+    firsts = {results[at].device: at for at in reversed(range(len(results)))}
+    device, unlike = one_device(_device(profile, at) for at in firsts.values())
     rules = [[result.id, *row] for result in results for row in result.rules]
     source = [[result.id, *row] for result in results for row in result.source]
     tables = {
@@ -50,24 +49,16 @@ def build_run(profile: Profile) -> Run:
     )
 
 
-def _counters(results: Sequence[Result]) -> dict[str, Floats]:
-    names = dict.fromkeys(name for result in results for name in result.metrics)
-    return {
-        name: np.array([result.metrics.get(name, nan) for result in results], np.float64)
-        for name in names
-        if not name.startswith(ATTRIBUTE)
-    }
-
-
 def _drop_impossible(counters: dict[str, Floats]) -> list[str]:
     spoilt = []
     for name, values in counters.items():
-        values[np.isinf(values)] = nan
+        if (is_infinite := np.isinf(values)).any():
+            values = counters[name] = np.where(is_infinite, nan, values)
         # Derived metrics are differences, and the topology's ids and masks are not counts.
         if not name.startswith(("derived", "numa__", "nvlink__", "c2clink__", "launch__")):
             impossible = (values < 0) | (values >= 2.0**63)
             if impossible.any():
-                values[impossible] = nan
+                counters[name] = np.where(impossible, nan, values)
                 if not _MAY_DIP_BELOW_ZERO.search(name):
                     spoilt.append(name)
     return [f"Negative counts in {listed(spoilt)} cannot be right, and are treated as unknown."] if spoilt else []
@@ -113,13 +104,13 @@ def _geometry(counters: dict[str, Floats], rows: int) -> dict[str, Floats]:
     return {name: values for name, values in columns.items() if not np.isnan(values).all()}
 
 
-def _device(result: Result) -> Device:
+def _device(profile: Profile, at: int) -> Device:
     def attribute(name: str) -> float:
-        return result.metrics.get(ATTRIBUTE + name, nan)
+        return float(profile.metrics[ATTRIBUTE + name][at])
 
     units = attribute("multiprocessor_count")
     figures = {
-        "compute_units": units if units > 0 else result.metrics.get("launch__sm_count", nan),
+        "compute_units": units if units > 0 else profile.metrics["launch__sm_count"][at],
         "clock_mhz": attribute("clock_rate") / 1e3,
         "l2_size": attribute("l2_cache_size"),
         "memory_size": attribute("total_memory"),
@@ -129,4 +120,4 @@ def _device(result: Result) -> Device:
         "peak_dram": 2 * attribute("memory_clock_rate") * 1e3 * attribute("global_memory_bus_width") / 8,
     }
     major, minor = attribute("compute_capability_major"), attribute("compute_capability_minor")
-    return device_of(result.device_name, major, minor, figures)
+    return device_of(profile.results[at].device_name, major, minor, figures)

@@ -1,13 +1,18 @@
-"""What Nsight Compute knows of a launch, whichever file it came from."""
+"""What Nsight Compute knows of its launches, whichever file it came from."""
+
+from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass, field
-from math import isclose, nan
+
+import numpy as np
 
 from ...model.run import Cell
+from .metrics import Metrics
 
 DURATION = "gpu__time_duration.sum"
+# Cycles are printed in full, and differ between any two runs. Times may be scaled and rounded.
+_TOLERANCES = {"gpc__cycles_elapsed.max": 0.0, "sm__cycles_elapsed.avg": 0.0, DURATION: 0.006}
 
 
 @dataclass
@@ -18,64 +23,64 @@ class Result:
     device: str = ""
     stream: str = ""
     device_name: str = ""
-    metrics: dict[str, float] = field(default_factory=dict)  # in base units
-    units: dict[str, str] = field(default_factory=dict)  # may be shared by the results of a file
     rules: list[list[Cell]] = field(default_factory=list)
     source: list[list[Cell]] = field(default_factory=list)
-
-    def complete_from(self, other: "Result") -> None:
-        self.metrics = other.metrics | self.metrics
-        self.units = other.units | self.units
-        self.rules = self.rules or other.rules
 
 
 @dataclass
 class Profile:
     results: list[Result]
+    metrics: Metrics
     warnings: list[str] = field(default_factory=list)
 
-    def add_rules(self, details: "Profile") -> None:
+    def add_rules(self, details: Profile) -> None:
         """Only the details page has the advice."""
         rules = {(result.process, result.id): result.rules for result in details.results}
         for result in self.results:
             result.rules = result.rules or rules.get((result.process, result.id), [])
 
-    def covers(self, other: "Profile") -> bool:
+    def covers(self, other: Profile) -> bool:
         """Whether the other is an export of this one. Process ids alone repeat, above all in containers."""
-        ours = {(result.process, result.id): result for result in self.results}
-        return all(_agree(ours.get((theirs.process, theirs.id)), theirs) for theirs in other.results)
+        return self.shared_launches(other) == len(other.results)
 
-    def by_process(self) -> list["Profile"]:
+    def shared_launches(self, other: Profile) -> int | None:
+        """How many of the other's launches are here too. None where one of those has other figures."""
+        places = {(result.process, result.id): at for at, result in enumerate(self.results)}
+        ours = np.array([places.get((result.process, result.id), -1) for result in other.results], np.int64)
+        is_shared = ours >= 0
+        for name, tolerance in _TOLERANCES.items():
+            one, two = self.metrics[name][ours[is_shared]], other.metrics[name][is_shared]
+            differs = np.abs(one - two) > np.maximum(tolerance * np.maximum(one, two), 0.01)
+            if (differs & (one > 0) & (two > 0)).any():
+                return None
+        return int(is_shared.sum())
+
+    def by_process(self) -> list[Profile]:
         """One profile a process. Runs that were joined to gather different metrics of the same launches are one."""
-        groups: dict[tuple[str, int], list[Result]] = {}
+        groups: dict[tuple[str, int], list[int]] = {}
         uses: Counter[tuple[str, int]] = Counter()
-        for result in self.results:
+        for at, result in enumerate(self.results):
             uses[result.process, result.id] += 1
-            groups.setdefault((result.process, uses[result.process, result.id]), []).append(result)
+            groups.setdefault((result.process, uses[result.process, result.id]), []).append(at)
+        if len(groups) < 2:
+            return [self]
         parts: list[Profile] = []
-        for group in groups.values():
-            earlier = next((part for part in parts if _is_further_pass(part.results, group)), None)
-            if earlier is None:
-                parts.append(Profile(group, list(self.warnings)))
-                continue
-            for ours, theirs in zip(earlier.results, group, strict=True):
-                ours.complete_from(theirs)
-            note = "The file joins runs that measured different metrics. Their launches are matched by ID."
-            earlier.warnings = list(dict.fromkeys([*earlier.warnings, note]))
-        return parts or [self]
+        alike: dict[tuple[tuple[int, str], ...], list[tuple[Profile, set[str]]]] = {}
+        for places in groups.values():
+            part = Profile([self.results[at] for at in places], self.metrics.take(np.array(places)), [*self.warnings])
+            names = part.metrics.names_at(0)
+            twins = alike.setdefault(tuple((result.id, result.kernel) for result in part.results), [])
+            if earlier := next((twin for twin in twins if not names <= twin[1]), None):
+                earlier[0]._add_pass(part)
+                earlier[1].update(names)
+            else:
+                parts.append(part)
+                twins.append((part, names))
+        return parts
 
-
-def _is_further_pass(first: Sequence[Result], second: Sequence[Result]) -> bool:
-    same_launches = [(each.id, each.kernel) for each in first] == [(each.id, each.kernel) for each in second]
-    return same_launches and not second[0].metrics.keys() <= first[0].metrics.keys()
-
-
-def _agree(ours: Result | None, theirs: Result) -> bool:
-    if ours is None:
-        return False
-    # Cycles are printed in full, and differ between any two runs. Times may be scaled and rounded.
-    for name, tolerance in (("gpc__cycles_elapsed.max", 0.0), ("sm__cycles_elapsed.avg", 0.0), (DURATION, 0.006)):
-        one, other = ours.metrics.get(name, nan), theirs.metrics.get(name, nan)
-        if one > 0 and other > 0 and not isclose(one, other, rel_tol=tolerance, abs_tol=0.01):
-            return False
-    return True
+    def _add_pass(self, other: Profile) -> None:
+        self.metrics.complete_from(other.metrics)
+        for ours, theirs in zip(self.results, other.results, strict=True):
+            ours.rules = ours.rules or theirs.rules
+        note = "The file joins runs that measured different metrics. Their launches are matched by ID."
+        self.warnings = list(dict.fromkeys([*self.warnings, note]))

@@ -76,6 +76,10 @@ class Table:
             self._texts[name] = arrow.labels(pc.cast(self._columns[name], pa.binary()))
         return self._texts[name]
 
+    def stored(self, name: str) -> pa.ChunkedArray:
+        """A column as it was parsed, for a reader that converts many at once."""
+        return self._columns[self.find(name) or name]
+
     def ids(self, *spellings: str) -> Labels:
         """Identifiers such as a stream's, where a spreadsheet's `7.0` means `7` and `N/A` unknown."""
 
