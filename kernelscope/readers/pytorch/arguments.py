@@ -14,6 +14,7 @@ _NOT_TENSORS = {"", "Scalar", "ScalarList", "GenericList", "TensorList", "Int", 
 _NOT_TENSORS |= {"Device", "Tuple", "Object", "Generator", "Storage", "GenericDict", "SymInt"}
 _SCALAR_TYPES = {0: "uint8", 1: "int8", 2: "int16", 3: "int32", 4: "int64", 5: "fp16", 6: "fp32", 7: "fp64"}
 _SCALAR_TYPES |= {11: "bool", 15: "bf16", 23: "fp8", 24: "fp8", 25: "fp8", 26: "fp8"}
+_MOST_DIMS = 256  # with 64-bit sizes, this keeps the products in formulas quick
 
 
 class NotRecordedError(Exception):
@@ -59,13 +60,13 @@ class Arguments:
     def value(self, at: int) -> Any:
         try:
             return json.loads(self.values[at].lower())
-        except (IndexError, AttributeError, ValueError) as error:
+        except (IndexError, AttributeError, ValueError, RecursionError) as error:
             raise NotRecordedError from error
 
     def integers(self, at: int) -> list[int]:
         value = self.value(at)
         values = value if isinstance(value, list) else [value]
-        if not all(isinstance(each, int) for each in values):
+        if len(values) > _MOST_DIMS or not all(isinstance(each, int) for each in values):
             raise NotRecordedError
         return values
 
@@ -95,6 +96,7 @@ class Arguments:
 
 def _sizes(dims: object) -> tuple[int, ...] | None:
     try:
-        return msgspec.convert(dims, tuple[int, ...], strict=False)  # other tools save 128 again as 128.0 or "128"
+        sizes = msgspec.convert(dims, tuple[int, ...], strict=False)  # other tools save 128 again as 128.0 or "128"
     except msgspec.ValidationError:
         return None
+    return sizes if len(sizes) <= _MOST_DIMS and all(abs(size) <= 1 << 63 for size in sizes) else None

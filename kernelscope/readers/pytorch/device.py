@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from ...model import Device
-from .document import Document, optional
+from .decoding import Document, optional
 from .events import Events
 
 # ROCm's compute version drops the last digit of the target: 9.0 may be gfx900, gfx906, gfx908 or gfx90a.

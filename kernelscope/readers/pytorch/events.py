@@ -1,54 +1,54 @@
 """Sorts a trace's events by what they are, into columns."""
 
 from array import array
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from itertools import count
 from math import nan
 
-import msgspec
 import numpy as np
-from msgspec import Raw, Struct
+from msgspec import Raw
 
 from ...model import Labels
 from ...model.columns import Floats, Ints
+from .decoding import Event
+from .recorded import OF_ACTIVITY, OF_CALLS, LaunchDetails, OperatorInputs
 
 _STEP_PREFIX = "ProfilerStep#"
+_COPIES = ("gpu_memcpy", "gpu_memset", "memcpy", "memset")
 
 
-class _Event(Struct, gc=False):
-    ph: str | None = None
-    cat: str | None = None
-    name: str = ""
-    pid: int | str | None = None
-    tid: int | str | None = None
-    ts: float = nan
-    dur: float = nan
-    args: Raw = Raw(b"{}")
+class _Threads(dict[tuple[object, object], int]):
+    """A number for each process and thread id. An id is the same whether written as a number or as text."""
+
+    def __init__(self) -> None:
+        self.distinct: dict[tuple[str, str], int] = {}
+
+    def __missing__(self, ids: tuple[object, object]) -> int:
+        return self.setdefault(ids, self.distinct.setdefault((str(ids[0]), str(ids[1])), len(self.distinct)))
 
 
 class Spans:
-    """Events of one category, in the file's order. Their arguments stay undecoded."""
+    """Events of one category, in the file's order. `keep` is handed their arguments."""
 
-    def __init__(self, threads: dict[tuple[str, str], int]) -> None:
-        self.args: list[Raw] = []
+    def __init__(self, threads: _Threads, keep: Callable[[list[Raw]], None] | None = None) -> None:
         self._threads = threads
-        self._spellings: dict[tuple[object, object], int] = {}
-        self._names: dict[str, int] = {}
+        self._keep = keep
+        self._names: dict[str, int] = defaultdict(count().__next__)
         self._name, self._thread = array("q"), array("q")
         self._start, self._duration = array("d"), array("d")
 
     def __len__(self) -> int:
-        return len(self.args)
+        return len(self._name)
 
-    def add(self, event: _Event) -> None:
-        thread = self._spellings.get((event.pid, event.tid))
-        if thread is None:
-            thread = self._threads.setdefault((str(event.pid), str(event.tid)), len(self._threads))
-            self._spellings[event.pid, event.tid] = thread
-        self._thread.append(thread)
-        self._name.append(self._names.setdefault(event.name, len(self._names)))
-        self._start.append(event.ts)
-        self._duration.append(event.dur)
-        self.args.append(event.args)
+    def add(self, events: Sequence[Event]) -> None:
+        threads, names = self._threads, self._names
+        self._thread.fromlist([threads[event.pid, event.tid] for event in events])
+        self._name.fromlist([names[event.name] for event in events])
+        self._start.fromlist([event.ts for event in events])
+        self._duration.fromlist([event.dur for event in events])
+        if self._keep:
+            self._keep([event.args for event in events])
 
     @property
     def name(self) -> Labels:
@@ -60,11 +60,11 @@ class Spans:
 
     @property
     def pid(self) -> Labels:
-        return Labels.of(pid for pid, _ in self._threads).take(self.thread)
+        return Labels.of(pid for pid, _ in self._threads.distinct).take(self.thread)
 
     @property
     def tid(self) -> Labels:
-        return Labels.of(tid for _, tid in self._threads).take(self.thread)
+        return Labels.of(tid for _, tid in self._threads.distinct).take(self.thread)
 
     @property
     def start_us(self) -> Floats:
@@ -72,7 +72,8 @@ class Spans:
 
     @property
     def duration_ns(self) -> Floats:
-        duration = np.rint(np.asarray(self._duration) * 1000)
+        with np.errstate(over="ignore"):
+            duration = np.rint(np.asarray(self._duration) * 1000)
         return np.where(np.isfinite(duration) & (duration >= 0), duration, nan)
 
     def interval_ns(self, origin_us: float) -> tuple[Floats, Floats]:
@@ -81,58 +82,59 @@ class Spans:
         return start, start + np.nan_to_num(self.duration_ns)
 
 
-@dataclass
 class Events:
-    activity: Spans  # kernels, copies and fills
-    ranges: Spans  # kernels in counter mode
-    calls: Spans  # to the runtime and the driver
-    operators: Spans
-    steps: Spans
-    device_steps: Spans
-    copies: list[int] = field(default_factory=list)  # rows of `activity`
-    malformed: int = 0
+    """Annotations and waits also lie on a device's rows, but are not work."""
+
+    def __init__(self) -> None:
+        threads = _Threads()
+        self.activity_details, self.call_details = LaunchDetails(OF_ACTIVITY), LaunchDetails(OF_CALLS)
+        self.inputs = OperatorInputs()
+        range_args: list[bytes] = []
+        self.range_args = range_args
+        self.activity = Spans(threads, self.activity_details.add)  # kernels, copies and fills
+        self.ranges = Spans(threads, lambda args: range_args.extend(map(bytes, args)))  # kernels in counter mode
+        self.calls = Spans(threads, self.call_details.add)  # to the runtime and the driver
+        self.operators = Spans(threads, self.inputs.add)
+        self.steps, self.device_steps = Spans(threads), Spans(threads)
+        self.copies = array("q")  # rows of `activity`
+        self.malformed = 0
+        self._homes = {
+            **dict.fromkeys(("kernel", *_COPIES), self.activity),
+            **dict.fromkeys(("cuda_runtime", "cuda_driver", "runtime"), self.calls),
+            **dict.fromkeys(("cpu_op", "operator"), self.operators),
+            "cuda_profiler_range": self.ranges,
+        }
+
+    def add(self, events: Sequence[Event | None]) -> None:
+        """Keeps no reference to the events, nor to the text that they came from."""
+        batches: dict[Spans, list[Event]] = defaultdict(list)
+        homes, activity = self._homes, self.activity
+        for event in events:
+            if event is None:
+                self.malformed += 1
+                continue
+            if event.ph != "X" or event.cat is None:
+                continue
+            category = event.cat.lower()
+            home = homes.get(category)
+            if _STEP_PREFIX in event.name and event.name.startswith(_STEP_PREFIX):  # `in` is the quicker test
+                event.name = event.name.removeprefix(_STEP_PREFIX)
+                home = self.device_steps if category == "gpu_user_annotation" else self.steps
+            if home is None:
+                continue
+            if not -1e19 < event.ts < 1e19:
+                self.malformed += 1
+                continue
+            if home is activity and category != "kernel":
+                self.copies.append(len(home) + len(batches[home]))
+            batches[home].append(event)
+        for home, batch in batches.items():
+            home.add(batch)
 
     @property
     def origin_us(self) -> float:
         starts = np.concatenate([spans.start_us for spans in (self.activity, self.calls, self.operators)])
         return float(np.floor(starts.min())) if len(starts) else 0.0
-
-
-def sort_events(undecoded: list[Raw]) -> Events:
-    """Empties the list as it goes. Annotations and waits also lie on a device's rows, but are not work."""
-    threads: dict[tuple[str, str], int] = {}
-    events = Events(Spans(threads), Spans(threads), Spans(threads), Spans(threads), Spans(threads), Spans(threads))
-    copies = {"gpu_memcpy", "gpu_memset", "memcpy", "memset"}
-    homes = {
-        **dict.fromkeys(("kernel", *copies), events.activity),
-        **dict.fromkeys(("cuda_runtime", "cuda_driver", "runtime"), events.calls),
-        **dict.fromkeys(("cpu_op", "operator"), events.operators),
-        "cuda_profiler_range": events.ranges,
-    }
-    decode = msgspec.json.Decoder(_Event, strict=False).decode
-    undecoded.reverse()
-    while undecoded:
-        try:
-            event = decode(undecoded.pop())
-        except msgspec.ValidationError:
-            events.malformed += 1
-            continue
-        if event.ph != "X" or event.cat is None:
-            continue
-        category = event.cat.lower()
-        home = homes.get(category)
-        if event.name.startswith(_STEP_PREFIX):
-            event.name = event.name.removeprefix(_STEP_PREFIX)
-            home = events.device_steps if category == "gpu_user_annotation" else events.steps
-        if home is None:
-            continue
-        if not abs(event.ts) < 1e19:
-            events.malformed += 1
-            continue
-        if category in copies:
-            events.copies.append(len(home))
-        home.add(event)
-    return events
 
 
 def step_at(steps: Spans, instants: Floats, origin_us: float) -> Labels:

@@ -1,5 +1,7 @@
 """Which operator encloses which, and which encloses a launch call."""
 
+from array import array
+
 import numpy as np
 
 from ...model.columns import Floats, Ints, Mask
@@ -16,16 +18,16 @@ class Nesting:
         self._thread = operators.thread
         self._order = np.lexsort((-self.end, self.start, self._thread))
         self.parent = np.full(len(operators), -1)
-        for rows in np.split(self._order, np.flatnonzero(np.diff(self._thread[self._order])) + 1):
-            self.parent[rows] = np.append(rows, -1)[_parents(self.start[rows].tolist(), self.end[rows].tolist())]
+        for rows in _by_thread(self._order, self._thread):
+            self.parent[rows] = np.append(rows, -1)[_parents(self.start[rows], self.end[rows])]
 
     def innermost(self, thread: Ints, start: Floats, end: Floats) -> Ints:
         """The innermost operator on the same thread that contains each interval."""
         found = np.full(len(thread), -1)
         sorted_threads = self._thread[self._order]
-        for each in np.flatnonzero(np.bincount(thread)):
-            first, last = np.searchsorted(sorted_threads, [each, each + 1])
-            rows, asked = self._order[first:last], thread == each
+        for asked in _by_thread(np.argsort(thread, kind="stable"), thread):
+            first, last = np.searchsorted(sorted_threads, [thread[asked[0]], thread[asked[0]] + 1])
+            rows = self._order[first:last]
             found[asked] = np.append(rows, -1)[np.searchsorted(self.start[rows], start[asked], side="right") - 1]
         pending = np.flatnonzero(found >= 0)
         while len(pending := pending[self.end[found[pending]] + _ROUNDING_NS < end[pending]]):
@@ -46,25 +48,31 @@ class Nesting:
 
     def nearest(self, marked: Mask, rows: Ints) -> Ints:
         """Each of these operators if it is marked, else the closest marked one around it."""
-        found = rows.copy()
-        pending = np.flatnonzero(found >= 0)
-        while len(pending := pending[~marked[found[pending]]]):
-            found[pending] = self.parent[found[pending]]
-            pending = pending[found[pending] >= 0]
-        return found
+        # Each round doubles the distance climbed, so that deep nesting costs few of them.
+        found = np.append(np.where(marked, np.arange(len(marked)), self.parent), -1)
+        while not np.array_equal(further := found[found], found):
+            found = further
+        return found[rows]
 
     def inside(self, marked: Mask) -> Mask:
         """The operators that have a marked one around them."""
         return self.nearest(marked, self.parent) >= 0
 
 
-def _parents(starts: list[float], ends: list[float]) -> Ints:
+def _by_thread(order: Ints, thread: Ints) -> list[Ints]:
+    """Split rows that are sorted by thread."""
+    return np.split(order, np.flatnonzero(np.diff(thread[order])) + 1) if len(order) else []
+
+
+def _parents(starts: Floats, ends: Floats) -> Ints:
     """One sweep over a thread's operators, sorted by start and then longest first."""
-    parents = []
-    open_rows: list[int] = []
-    for row, (start, end) in enumerate(zip(starts, ends, strict=True)):
-        while open_rows and (ends[open_rows[-1]] + _ROUNDING_NS < end or ends[open_rows[-1]] < start):
-            open_rows.pop()
-        parents.append(open_rows[-1] if open_rows else -1)
-        open_rows.append(row)
-    return np.array(parents, np.int64)
+    parents = array("q")
+    around, until = -1, np.inf
+    further_out: list[tuple[int, float]] = []
+    for row, (start, end) in enumerate(zip(starts.data, ends.data, strict=True)):
+        while until < start or until + _ROUNDING_NS < end:
+            around, until = further_out.pop()
+        parents.append(around)
+        further_out.append((around, until))
+        around, until = row, end
+    return np.asarray(parents)

@@ -56,7 +56,7 @@ def cpu_launches(events: Events, nesting: Nesting) -> tuple[Launches, list[str]]
         warnings.append(
             f"{outside / total:.0%} of the operators' time lies outside the innermost ones, and is not shown."
         )
-    return with_operators(launches, rows, operators, nesting), warnings
+    return with_operators(launches, rows, events, nesting), warnings
 
 
 def _kernels(name: Labels, nesting: Nesting) -> Mask:

@@ -1,20 +1,17 @@
 """Kernels, copies and fills, tied to operators through the calls that launched them."""
 
 import re
-from array import array
-from collections.abc import Iterable
-from math import nan, prod
+from math import nan
 
-import msgspec
 import numpy as np
-from msgspec import Raw, Struct
 
 from ...errors import counted
 from ...model import Columns, Labels, Launches
 from ...model.columns import Floats, Ints, Mask
-from .document import optional
+from .decoding import optional
 from .events import Events, labels_at, step_at
 from .nesting import Nesting
+from .recorded import GEOMETRY
 from .work import with_operators
 
 OCCUPANCY = "estimated_occupancy"
@@ -23,42 +20,31 @@ _COLLECTIVE = re.compile(r"\b[nr]ccl|mscclKernel")
 _RUNTIME_COPY = re.compile(r"__amd_rocclr_(?:copy|fill)")
 _KERNEL_LAUNCH = re.compile(r"Launch(?:Cooperative)?Kernel")
 _GRID_IN_THREADS = ("hipExtModuleLaunchKernel", "hipHccModuleLaunchKernel")
-_FIELDS = ("correlation", "device", "stream", "grid", "block", "shared", "registers", "occupancy", "bytes")
-
-
-class _Details(Struct, gc=False):
-    correlation: float | None = None
-    device: float | None = None
-    stream: float | str | None = None
-    grid: list[float] | None = None
-    block: list[float] | None = None
-    shared: float | None = msgspec.field(default=None, name="shared memory")
-    registers: float | None = msgspec.field(default=None, name="registers per thread")
-    occupancy: float | None = msgspec.field(default=None, name="est. achieved occupancy %")
-    bytes: float | None = None
-
-
-class _Correlation(Struct, gc=False):
-    correlation: float | None = None
 
 
 def device_launches(events: Events, nesting: Nesting) -> tuple[Launches, list[str]]:
-    spans, origin = events.activity, events.origin_us
-    own, of_calls = _details(spans.args), _details(events.calls.args)
-    call = _matching(own["correlation"], of_calls["correlation"])
+    call = _matching(events.activity_details["correlation"], events.call_details["correlation"])
     operator, called_at = _launched_by(events, nesting, call)
-    start, _ = spans.interval_ns(origin)
+    launches = _activity(events, call, called_at)
+    warnings = _unlinked(events, launches, operator, call)
+    launches = with_operators(launches, operator, events, nesting)
+    start = events.activity.interval_ns(events.origin_us)[0]
+    return launches.take(np.argsort(start, kind="stable")) if (start[1:] < start[:-1]).any() else launches, warnings
+
+
+def _activity(events: Events, call: Ints, called_at: Floats) -> Launches:
+    spans, own, origin = events.activity, events.activity_details, events.origin_us
+    start = spans.interval_ns(origin)[0]
     is_copy = spans.name.where(_RUNTIME_COPY.match)
-    is_copy[events.copies] = True
+    is_copy[np.asarray(events.copies)] = True
     kind = np.where(is_copy, 1, 2 * spans.name.where(_COLLECTIVE.search))
-    in_threads = labels_at(events.calls.name, call).where(_GRID_IN_THREADS.__contains__)
     # Copies within device memory read and write their bytes, and fills write them. Others cross a link.
     passes = spans.name.where(lambda name: "DtoD" in name) * 2.0 + spans.name.where(_is_device_fill)
     columns = {
-        **_geometry(own, Columns(of_calls).take(call), in_threads, is_copy),
+        **_geometry(events, call, is_copy),
         "work_bytes": np.where(is_copy & (passes > 0) & (own["bytes"] > 0), passes * own["bytes"], nan),
     }
-    launches = Launches.of(
+    return Launches.of(
         spans.name,
         spans.duration_ns,
         start_ns=start,
@@ -70,15 +56,12 @@ def device_launches(events: Events, nesting: Nesting) -> tuple[Launches, list[st
         ),
         columns=Columns(columns),
     )
-    warnings = _unlinked(events, launches, operator, call)
-    launches = with_operators(launches, operator, events.operators, nesting)
-    return launches.take(np.argsort(start, kind="stable")), warnings
 
 
 def counter_launches(events: Events, nesting: Nesting) -> tuple[Launches, list[str]]:
     """Counter mode writes one range a kernel, in launch order, with made-up times and no correlation."""
     spans = events.ranges
-    recorded = [optional(args, dict[str, object]) or {} for args in spans.args]
+    recorded = [optional(args, dict[str, object]) or {} for args in events.range_args]
     names = dict.fromkeys(name for args in recorded for name in args if _COUNTER.fullmatch(name))
     counters = {name: np.array([_count(args.get(name)) for args in recorded]) for name in names}
     warnings = ["The trace was taken in counter mode, which does not time kernels. Profile without it for times."]
@@ -96,7 +79,7 @@ def counter_launches(events: Events, nesting: Nesting) -> tuple[Launches, list[s
         step=step_at(events.steps, called_at, events.origin_us),
         columns=Columns({**counters, "work_bytes": unknown}),
     )
-    return with_operators(launches, operator, events.operators, nesting).take(np.argsort(place)), warnings
+    return with_operators(launches, operator, events, nesting).take(np.argsort(place)), warnings
 
 
 def _kernel_calls(events: Events) -> Ints:
@@ -105,26 +88,11 @@ def _kernel_calls(events: Events) -> Ints:
 
 
 def _count(value: object) -> float:
-    return float(value) if isinstance(value, int | float) and value >= 0 else nan
+    return float(value) if isinstance(value, int | float) and 0 <= value < 1e300 else nan
 
 
 def _is_device_fill(name: str) -> bool:
     return name.startswith("Memset") and "Device" in name
-
-
-def _details(undecoded: Iterable[Raw]) -> dict[str, Floats]:
-    decode = msgspec.json.Decoder(_Details, strict=False).decode
-    table = array("d")
-    for args in undecoded:
-        try:
-            found = decode(args)
-        except msgspec.ValidationError:
-            found = _Details((optional(args, _Correlation) or _Correlation()).correlation)
-        stream = None if isinstance(found.stream, str) else found.stream
-        sizes = (prod(found.grid) if found.grid else None, prod(found.block) if found.block else None)
-        row = (found.correlation, found.device, stream, *sizes, found.shared, found.registers, found.occupancy)
-        table.extend([nan if value is None or value < 0 else value for value in (*row, found.bytes)])
-    return dict(zip(_FIELDS, np.asarray(table).reshape(-1, len(_FIELDS)).T, strict=True))
 
 
 def _matching(wanted: Floats, known: Floats) -> Ints:
@@ -141,9 +109,13 @@ def _launched_by(events: Events, nesting: Nesting, call: Ints) -> tuple[Ints, Fl
     return np.append(operator, -1)[call], np.append(start, nan)[call]
 
 
-def _geometry(own: dict[str, Floats], of_call: Columns, in_threads: Mask, is_copy: Mask) -> dict[str, Floats]:
+def _geometry(events: Events, call: Ints, is_copy: Mask) -> dict[str, Floats]:
     """ROCm may give these on the launch call alone."""
-    grid, block, shared = (np.where(np.isnan(own[name]), of_call[name], own[name]) for name in _FIELDS[3:6])
+    own, of_calls = events.activity_details, events.call_details
+    in_threads = labels_at(events.calls.name, call).where(_GRID_IN_THREADS.__contains__)
+    grid, block, shared = (
+        np.where(np.isnan(own[name]), np.append(of_calls[name], nan)[call], own[name]) for name in GEOMETRY
+    )
     grid, block = (np.where((each > 0) & ~is_copy, each, nan) for each in (grid, block))
     columns = {
         "grid_size": np.where(in_threads, grid, grid * block),
@@ -163,7 +135,7 @@ def _numerals(values: Floats) -> Labels:
 
 def _unlinked(events: Events, launches: Launches, operator: Ints, call: Ints) -> list[str]:
     is_kernel = np.ones(len(launches), bool)
-    is_kernel[events.copies] = False
+    is_kernel[np.asarray(events.copies)] = False
     unlinked = is_kernel & (operator < 0)
     if not unlinked.any():
         return []

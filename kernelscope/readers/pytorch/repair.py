@@ -5,7 +5,8 @@ import re
 
 # Kineto follows a name with the process id or a line end, and a path with a line end or another key.
 _TEXT_FIELD = re.compile(
-    r'("(?:name|traceName|Call stack|kernel_file)": ?")([^\n]*?)("(?=, ?"[\w ]+": ?|\s*[,}]*[ \t\r]*$|\}+, ?[{"]))',
+    r'("(?:name|traceName|Call stack|kernel_file)": ?")([^\n]*?)'
+    r'("(?=, ?"[\w ]+": ?|\s*(?:[,}]+[ \t\r]*)?$|\}+, ?[{"]|\}+\]\Z)|$)',  # an unclosed one takes its line, once
     re.MULTILINE,
 )
 _NEEDS_ESCAPING = re.compile(r'["\\\x00-\x1f]')
@@ -14,7 +15,7 @@ _DECIMAL_COMMA = re.compile(r'(": ?-?\d+),(?=\d)')
 _NOT_A_NUMBER = re.compile(r'": ?-?(?:inf|nan|Infinity|NaN)(?=\s*[,}])')
 
 
-def repaired(lines: bytes) -> bytes:
+def repaired(lines: bytes | bytearray) -> bytes:
     text = _TEXT_FIELD.sub(_escaped, lines.decode("utf-8", "replace"))
     text = _BACKSLASH.sub(lambda found: found[1] or "\\\\", text)
     return _NOT_A_NUMBER.sub('": null', _DECIMAL_COMMA.sub(r"\1.", text)).encode()
@@ -22,7 +23,7 @@ def repaired(lines: bytes) -> bytes:
 
 def _escaped(field: re.Match[str]) -> str:
     opening, text, closing = field.groups()
-    if _NEEDS_ESCAPING.search(text):
+    if closing and _NEEDS_ESCAPING.search(text):
         try:
             json.loads(f'"{text}"')
         except ValueError:

@@ -8,9 +8,10 @@ from msgspec import Struct
 from ...errors import counted
 from ...model import Device, Launches, Provenance, Run
 from ..text import InputFile
+from .decoding import optional
 from .device import read_device
-from .document import Document, optional, read_document
-from .events import Events, sort_events
+from .document import read_document
+from .events import Events
 from .nesting import Nesting
 from .on_cpu import cpu_launches
 from .on_device import OCCUPANCY, counter_launches, device_launches
@@ -26,12 +27,7 @@ class _Distributed(Struct):
 
 
 def read_trace(file: InputFile) -> Run:
-    run, warnings = read_document(file, lambda document: _run(file, document))
-    return replace(run, warnings=(*warnings, *run.warnings))
-
-
-def _run(file: InputFile, document: Document) -> Run:
-    events = sort_events(document.trace_events)
+    document, events, mended = read_document(file)
     nesting = Nesting(events.operators, events.origin_us)
     if len(events.activity) or len(events.ranges):
         is_counted = len(events.ranges) and len(events.activity) == len(events.copies)
@@ -50,7 +46,7 @@ def _run(file: InputFile, document: Document) -> Run:
         device=device,
         launches=replace(launches, launch=np.arange(len(launches))),
         provenance=Provenance(rank=distributed.rank),
-        warnings=(*warnings, *_gaps(events, launches)),
+        warnings=(*mended, *warnings, *_gaps(events, launches)),
         counter_units={OCCUPANCY: "%"} if OCCUPANCY in launches.columns else {},
     )
 

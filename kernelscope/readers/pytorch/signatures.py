@@ -1,28 +1,21 @@
-"""An operator's shape and work, worked out once for each distinct name and arguments."""
+"""An operator's shape and work, from its name and recorded inputs."""
 
 import re
 from typing import Any, NamedTuple
 
-import msgspec
-from msgspec import Raw, Struct
+from msgspec import Raw
 
 from ...shapes import UNKNOWN, Work, canonical_dtype, describe
 from .arguments import Arguments, NotRecordedError
-from .document import optional
+from .decoding import optional
 from .matrix_ops import MATRIX_FORMULAS
+from .recorded import Inputs
 from .vector_ops import VECTOR_FORMULAS, list_formula
 
 _FORMULAS = {**MATRIX_FORMULAS, **VECTOR_FORMULAS}
 _LIST_ELEMENT = re.compile(r"(?:OpaqueType<(\d)u?>)|\b(?:c10::(?:BFloat16|Half)|float|double|long)\b(?=\s*[,>])")
+_ABSURD_WORK = 1e100  # sums of less cannot overflow
 _TYPE_OF_SIZE = {"1": "uint8", "2": "uint16", "4": "uint32", "8": "uint64"}
-
-
-class _Recorded(Struct, gc=False):
-    dims: Raw = msgspec.field(default=Raw(), name="Input Dims")
-    old_dims: Raw = msgspec.field(default=Raw(), name="Input dims")
-    types: Raw = msgspec.field(default=Raw(), name="Input type")
-    values: Raw = msgspec.field(default=Raw(), name="Concrete Inputs")
-    strides: Raw = msgspec.field(default=Raw(), name="Input Strides")
 
 
 class Signature(NamedTuple):
@@ -30,28 +23,13 @@ class Signature(NamedTuple):
     work: Work = UNKNOWN
 
 
-class Signatures:
-    """`distinct[0]` is that of an operator of which nothing is known."""
-
-    def __init__(self) -> None:
-        self.distinct = [Signature()]
-        self._codes: dict[tuple[object, ...], int] = {}
-        self._decode = msgspec.json.Decoder(_Recorded).decode
-
-    def code(self, operator: str, args: Raw, list_dtype: str | None) -> int:
-        try:
-            found = self._decode(args)
-        except msgspec.ValidationError:
-            return 0
-        dims = found.dims or found.old_dims
-        key = (operator, list_dtype, bytes(dims), bytes(found.types), bytes(found.values), bytes(found.strides))
-        if key not in self._codes:
-            arguments = Arguments(
-                _list(dims), optional(found.types, list[str]) or [], _list(found.values), _list(found.strides)
-            )
-            self._codes[key] = len(self.distinct)
-            self.distinct.append(Signature(describe(arguments.tensors()), work_of(operator, arguments, list_dtype)))
-        return self._codes[key]
+def signature_of(operator: str, recorded: bytes, list_dtype: str | None) -> Signature:
+    found = optional(recorded, Inputs)
+    if found is None:
+        return Signature()
+    dims, types = _list(found.dims) or _list(found.old_dims), optional(found.types, list[str]) or []
+    arguments = Arguments(dims, types, _list(found.values), _list(found.strides))
+    return Signature(describe(arguments.tensors()), work_of(operator, arguments, list_dtype))
 
 
 def has_formula(operator: str) -> bool:
@@ -63,9 +41,10 @@ def work_of(operator: str, arguments: Arguments, list_dtype: str | None = None) 
     name = _plain(operator)
     formula = _FORMULAS.get(name) or list_formula(name, list_dtype)
     try:
-        return formula(arguments) if formula else UNKNOWN
-    except NotRecordedError:
+        work = formula(arguments) if formula else UNKNOWN
+    except (NotRecordedError, OverflowError):
         return UNKNOWN
+    return work if max(abs(work.flops or 0), abs(work.bytes or 0)) < _ABSURD_WORK else UNKNOWN
 
 
 def list_dtype_in(kernel: str) -> str | None:

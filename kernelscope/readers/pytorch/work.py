@@ -7,23 +7,22 @@ import numpy as np
 
 from ...model import Columns, Labels, Launches
 from ...model.columns import Floats, Ints, Mask
-from .events import Spans, labels_at
+from .events import Events, labels_at
 from .nesting import Nesting
-from .signatures import Signatures, has_formula, list_dtype_in
+from .signatures import Signature, has_formula, list_dtype_in, signature_of
 
 # CUTLASS spells TF32 as a tensor-core GEMM on floats ("tensorop_s1688gemm"), and Tensile as "MX".
 _TF32 = re.compile(r"tf32|xf32|tensorop_s\d+(?:gemm|fprop|dgrad|wgrad)|^Cijk_.*_S_MX_", re.IGNORECASE)
 
 
-def with_operators(launches: Launches, operator: Ints, operators: Spans, nesting: Nesting) -> Launches:
+def with_operators(launches: Launches, operator: Ints, events: Events, nesting: Nesting) -> Launches:
     """`operator` is each launch's innermost operator. A `work_bytes` column holds the traffic of copies."""
-    signatures = Signatures()
-    codes = _signature_codes(launches, operator, operators, nesting, signatures)
-    works = [signature.work for signature in signatures.distinct]
+    signatures, codes = _signatures(launches, operator, events, nesting)
+    works = [signature.work for signature in signatures]
     flops = np.array([work.flops for work in works], float)[codes]
     moved = np.array([work.bytes for work in works], float)[codes]
     pipe = Labels.of(work.pipe or "" for work in works).take(codes)
-    shape = Labels.of(signature.shape for signature in signatures.distinct).take(codes)
+    shape = Labels.of(signature.shape for signature in signatures).take(codes)
 
     call = _calls(operator, nesting, ~np.isnan(flops) | ~np.isnan(moved), pipe.where(lambda name: "matrix" in name))
     is_copy = launches.kind.where(lambda kind: kind == "copy")
@@ -40,7 +39,7 @@ def with_operators(launches: Launches, operator: Ints, operators: Spans, nesting
     }
     return replace(
         launches,
-        op=labels_at(operators.name, operator),
+        op=labels_at(events.operators.name, operator),
         shape=labels_at(shape, operator).otherwise(labels_at(shape, call)),
         call=call,
         work=work,
@@ -48,23 +47,25 @@ def with_operators(launches: Launches, operator: Ints, operators: Spans, nesting
     )
 
 
-def _signature_codes(
-    launches: Launches, operator: Ints, operators: Spans, nesting: Nesting, signatures: Signatures
-) -> Ints:
-    """Only operators that launched something, and those with a formula around them, are decoded."""
-    name, linked = operators.name, operator >= 0
-    launching = np.zeros(len(operators), bool)
+def _signatures(launches: Launches, operator: Ints, events: Events, nesting: Nesting) -> tuple[list[Signature], Ints]:
+    """The distinct signatures, and each operator's. The first, of which nothing is known, is that of all
+    but the operators that launched something and those with a formula around them."""
+    name, linked = events.operators.name, operator >= 0
+    launching = np.zeros(len(name), bool)
     launching[operator[linked]] = True
     rows = np.flatnonzero(launching | (nesting.enclosing(launching) & name.where(has_formula)))
     dtype = launches.kernel.map(lambda kernel: list_dtype_in(kernel) or "")
     typed = np.flatnonzero(linked & dtype.where(bool))
-    list_dtypes = dict(zip(operator[typed].tolist(), dtype.take(typed).tolist(), strict=True))
-    codes = np.zeros(len(operators), np.int64)
-    codes[rows] = [
-        signatures.code(text, operators.args[row], list_dtypes.get(row))
-        for row, text in zip(rows.tolist(), name.take(rows).tolist(), strict=True)
-    ]
-    return codes
+    typed_by = np.full(len(name), -1)
+    typed_by[operator[typed]] = typed
+    dtype, name, inputs = labels_at(dtype, typed_by[rows]), name.take(rows), events.inputs.codes[rows]
+    recorded = events.inputs.distinct
+    keys = (inputs * len(name.names) + name.codes) * len(dtype.names) + dtype.codes
+    _, firsts, inverse = np.unique(keys, return_index=True, return_inverse=True)
+    codes = np.zeros(len(launching), np.int64)
+    codes[rows] = inverse + 1
+    signatures = [signature_of(name[row], recorded[inputs[row]], dtype[row] or None) for row in firsts.tolist()]
+    return [Signature(), *signatures], codes
 
 
 def _calls(operator: Ints, nesting: Nesting, known: Mask, is_matrix: Mask) -> Ints:
