@@ -52,7 +52,7 @@ def counter(label: str) -> Counter:
 
 def known(columns: Columns, rows: int, *names: str) -> Floats:
     """The first of these columns that there is; else all unknown."""
-    return next((columns[name] for name in names if name in columns), np.full(rows, np.nan))
+    return next((columns[name] for name in names if name in columns), np.broadcast_to(np.nan, rows))
 
 
 def measured(counters: Columns, duration_ns: Floats) -> tuple[Columns, list[str]]:
@@ -72,7 +72,7 @@ def measured(counters: Columns, duration_ns: Floats) -> tuple[Columns, list[str]
             void |= untimed[side] & (values == 0)
         if name == "memory_bound":  # written as 0 where its divisor is 0
             void |= (known(counters, rows, "mac_ratio") == 0) & (known(counters, rows, "vec_ratio") == 0)
-        return np.where(void, np.nan, values)
+        return np.where(void, np.nan, values) if void.any() else values
 
     warnings = []
     if number := int((impossible["cube"] | impossible["vector"]).sum()):

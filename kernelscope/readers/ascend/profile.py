@@ -10,6 +10,7 @@ from typing import NamedTuple, TypeVar
 
 import msgspec
 import numpy as np
+import pyarrow as pa
 
 from ...errors import InputError, listed
 from ...model import Columns, Provenance, Run, SideTable
@@ -121,6 +122,7 @@ def _why_empty(place: Path, offered: Sequence[InputFile], found: Sorted) -> str:
 
 def _read_slices(slices: Sequence[Header]) -> Tasks:
     tasks = read_tasks(slices)
+    pa.default_memory_pool().release_unused()  # what held the text, which numpy cannot reuse
     numbers = {number for number in map(layout.slice_number, slices) if number is not None}
     if numbers and (len(numbers) == 1 or numbers != set(range(len(numbers)))):
         note = f"Some slices of op_summary are missing: read only {listed(sorted(numbers))}. Name the folder with all."

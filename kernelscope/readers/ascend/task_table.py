@@ -1,7 +1,6 @@
 """Reads kernel_details and op_summary, which are one table under two sets of column names, and op_statistic."""
 
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -43,8 +42,8 @@ def task_header(file: InputFile) -> Header | None:
 
 def read_tasks(slices: Sequence[Header]) -> Tasks:
     tables = [_without_totals(read_table(header, numeric=_is_numeric)) for header in slices]
-    texts = {name: Labels.concatenate([table.text(*names) for table in tables]) for name, names in _TEXTS.items()}
-    ids = {name: Labels.concatenate([table.ids(*names) for table in tables]) for name, names in _IDS.items()}
+    texts = {name: _in_turn([table.text(*names) for table in tables]) for name, names in _TEXTS.items()}
+    ids = {name: _in_turn([table.ids(*names) for table in tables]) for name, names in _IDS.items()}
     starts = [table.instants(*START, unit_ns=1000) for table in tables]
     start = Instants(np.concatenate([at.whole_ns for at in starts]), np.concatenate([at.fraction_ns for at in starts]))
     counters = {label: counter(label) for table in tables for label in _counter_labels(table)}
@@ -54,7 +53,7 @@ def read_tasks(slices: Sequence[Header]) -> Tasks:
         start.since_first(),
         _joined(tables, _DURATION, 1e3),
         Columns({name: _joined(tables, names, counter(names[0]).scale) for name, names in facts.items()}),
-        Columns({each.name: partial(_joined, tables, [label], each.scale) for label, each in counters.items()}),
+        Columns({each.name: _on_demand(tables, label, each.scale) for label, each in counters.items()}),
         {each.name: each.unit for each in counters.values()} | {"wait_time": "ns"},
         tuple(warning for table in tables for warning in table.warnings),
     )
@@ -91,11 +90,23 @@ def _is_numeric(label: str) -> bool:
 def _counter_labels(table: Table) -> list[str]:
     labels = [label for label in table.names if column_key(label) not in _LABELS | _NUMBERS]
     labels = [label for label in labels if counter(label).name.isidentifier() and not table.is_text(label)]
-    labels = [label for label in labels if not label.lower().startswith("unnamed")]  # a data frame's index
-    table.columns({label: label for label in labels})  # reports a bad cell now
-    return labels
+    return [label for label in labels if not label.lower().startswith("unnamed")]  # a data frame's index
+
+
+def _in_turn(parts: Sequence[Labels]) -> Labels:
+    return parts[0] if len(parts) == 1 else Labels.concatenate(parts)
 
 
 def _joined(tables: Sequence[Table], spellings: Sequence[str], scale: float) -> Floats:
-    values: Floats = np.concatenate([table.numbers(*spellings) for table in tables])
+    return _scaled([table.numbers(*spellings) for table in tables], scale)
+
+
+def _on_demand(tables: Sequence[Table], label: str, scale: float) -> Callable[[], Floats]:
+    """It holds the numbers alone, which a large table keeps in a file, so that the table's text can be freed."""
+    parts = [table.numbers(label) for table in tables]
+    return lambda: _scaled(parts, scale)
+
+
+def _scaled(parts: Sequence[Floats], scale: float) -> Floats:
+    values = parts[0] if len(parts) == 1 else np.concatenate(parts)
     return values if scale == 1 else np.round(values * scale, 6)

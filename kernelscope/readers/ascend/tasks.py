@@ -1,7 +1,9 @@
 """Device tasks as both the CSV files and the database give them, and the launches that they become."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -33,14 +35,20 @@ class Tasks:
     def text(self, name: str) -> Labels:
         if name not in self.texts:
             return Labels.constant("", len(self))
-        return self.texts[name].map(lambda cell: "" if cell.upper() in ("N/A", "NA", "#N/A") else cell)
+        return _mapped(self.texts[name], lambda cell: "" if cell.upper() in ("N/A", "NA", "#N/A") else cell)
 
     def number(self, name: str) -> Floats:
         return known(self.facts | self.counters, len(self), name)
 
-    @property
+    @cached_property
     def core(self) -> Labels:
-        return self.text("core").map(str.upper)
+        return _mapped(self.text("core"), str.upper)
+
+
+def _mapped(labels: Labels, change: Callable[[str], str]) -> Labels:
+    """Shares the codes unless two names become one."""
+    names = tuple(map(change, labels.names))
+    return Labels(labels.codes, names) if len(set(names)) == len(names) else labels.map(change)
 
 
 def launches_of(tasks: Tasks) -> Launches:
@@ -50,17 +58,18 @@ def launches_of(tasks: Tasks) -> Launches:
     if "blocks" in facts:  # 0 where the profiler did not record them
         facts["blocks"] = np.where(tasks.number("blocks") > 0, tasks.number("blocks"), np.nan)
         facts["mix_blocks"] = np.where(tasks.number("blocks") > 0, tasks.number("mix_blocks"), np.nan)
+    name, op = name.otherwise(op), op.otherwise(name)
     is_summary = "count" in tasks.facts
     return Launches.of(
-        name.otherwise(op).map(lambda text: text or "(unnamed)"),
+        _mapped(name, lambda text: text or "(unnamed)"),
         np.where(tasks.duration_ns >= 0, tasks.duration_ns, np.nan),
         start_ns=tasks.start_ns,
         count=tasks.number("count") if is_summary else np.ones(len(tasks)),
         call=np.arange(len(tasks)),
-        op=op.otherwise(name),
+        op=op,
         shape=shape,
         work=pipe,
-        kind=_kinds(tasks.core, op.otherwise(name)),
+        kind=_kinds(tasks.core, op),
         device=tasks.text("device"),
         stream=tasks.text("stream"),
         step=tasks.text("step"),

@@ -22,8 +22,10 @@ def work_of(op: Labels, signature: Sequence[Labels]) -> tuple[Labels, Labels, Co
             distinct, group = np.unique(group, return_inverse=True)
             size = len(distinct)
         group, size = group.astype(np.int64) * len(part.names) + part.codes, size * len(part.names)
-    _, firsts, group = np.unique(group, return_index=True, return_inverse=True)
-    found = [_one(op[row], [part[row] for part in signature]) for row in firsts]
+    distinct, group = np.unique(group, return_inverse=True)
+    examples = np.empty(len(distinct), np.int64)
+    examples[group] = np.arange(len(group))
+    found = [_one(op[row], [part[row] for part in signature]) for row in examples]
     amounts = {
         "work_flops": np.array([work.flops for _, work in found], np.float64)[group],
         "work_bytes": np.array([work.bytes for _, work in found], np.float64)[group],
