@@ -47,7 +47,7 @@ def compare_sides(
         pair = pair_of(names, before, after, partial(_decide, sides, (before, after), floors))
         if before and after:
             pair.moved = watched[0].moved(watched[0].of(before.rank), watched[1].of(after.rank))
-            if _identity(before) != _identity(after):
+            if not _is_same(before, after):
                 pair.short_name += f" → {after.short_name}"
         pair.base_rank, pair.new_rank = before.rank if before else None, after.rank if after else None
         if is_regrouped and not (before and after) and not any(side.op for side in (before, after) if side):
@@ -70,7 +70,7 @@ def _decide(sides: tuple[View, View], match: _Match, floors: Floors, base_ns: fl
     assert before and after
     threshold_pct = floors.pct_for(before.name, before.short_name, base_ns)
     pairings = {side.subject.run.provenance.pairing for side in sides}
-    if len(pairings) == 1 and None not in pairings and _identity(before) == _identity(after):
+    if len(pairings) == 1 and None not in pairings and _is_same(before, after):
         base, new = _rounds(sides[0], before), _rounds(sides[1], after)
         if both := sorted(base.keys() & new.keys()):
             return by_rounds([base[at] for at in both], [new[at] for at in both], threshold_pct)
@@ -100,6 +100,12 @@ def common_grouping(base: View, new: View) -> GroupBy | None:
     if not all(view.scope.labels("op").present() for view in views):
         return None
     return "shape" if all(view.scope.labels("shape").present() for view in views) else "op"
+
+
+def _is_same(before: Kernel, after: Kernel) -> bool:
+    return (before.name == after.name and not before.params and not after.params) or _identity(before) == _identity(
+        after
+    )
 
 
 def _identity(kernel: Kernel, name: str | None = None) -> Hashable:

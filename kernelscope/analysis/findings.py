@@ -1,6 +1,6 @@
 """Applies the finding rules to every kernel at once."""
 
-import re
+from collections.abc import Callable
 
 import numpy as np
 
@@ -49,22 +49,31 @@ class KernelScope:
 def add_findings(kernels: list[Kernel], figures: KernelScope, rules: list[Rule]) -> None:
     for rule in rules:
         holds = np.flatnonzero(figures.column(rule.when.evaluate(figures)) > 0)
-        stakes = np.clip(figures.column(rule.stake.evaluate(figures)), 0, 1) if len(holds) else holds
+        if not len(holds):
+            continue
+        stakes = np.clip(figures.column(rule.stake.evaluate(figures)), 0, 1)
+        text = _wording(rule, figures)
         for rank in holds.tolist():
             kernel = kernels[rank]
             stake_ns = known(stakes[rank] * kernel.total_ns) if kernel.total_ns else None
             if stake_ns is not None and kernel.headroom_ns is not None and not rule.lessens_work:
                 stake_ns = min(stake_ns, kernel.headroom_ns)
-            kernel.findings.append(Finding(rule.id, _text(rule, figures, rank), rule.evidence, stake_ns))
+            kernel.findings.append(Finding(rule.id, text(rank), rule.evidence, stake_ns))
     for kernel in kernels:
         kernel.findings.sort(key=lambda finding: -(finding.stake_ns or 0))
 
 
-def _text(rule: Rule, figures: KernelScope, rank: int) -> str:
-    def quote(match: re.Match[str]) -> str:
-        return Notation().text(figures.column(figures(match[1]))[rank], symbol_of(figures.unit(match[1])))
+def _wording(rule: Rule, figures: KernelScope) -> Callable[[int], str]:
+    """The rule's text for the kernel of a rank."""
+    template, notation = f"{rule.text} {rule.advice}", Notation()
+    names = (match[1] for match in PLACEHOLDER.finditer(template))
+    quoted = {name: (figures.column(figures(name)), symbol_of(figures.unit(name))) for name in names}
 
-    return PLACEHOLDER.sub(quote, f"{rule.text} {rule.advice}")
+    def text(rank: int) -> str:
+        figure = {name: notation.text(values[rank], symbol) for name, (values, symbol) in quoted.items()}
+        return PLACEHOLDER.sub(lambda match: figure[match[1]], template)
+
+    return text
 
 
 def _figure(kernel: Kernel, name: str) -> float | None:

@@ -65,7 +65,7 @@ def _keys(scope: Scope, by: GroupBy, cases: dict[str, Case]) -> Labels:
     if by == "op":
         return ops
     shapes = scope.labels("shape")
-    pairs, codes = np.unique(ops.codes * len(shapes.names) + shapes.codes, return_inverse=True)
+    pairs, codes = _distinct(ops.codes * len(shapes.names) + shapes.codes)
     texts = (f"{ops.names[op]}\0{shapes.names[shape]}" for op, shape in (divmod(p, len(shapes.names)) for p in pairs))
     return Labels(codes, tuple(texts))
 
@@ -145,7 +145,9 @@ def _order_statistics(groups: Groups, values: Floats) -> tuple[Floats, Floats, F
     """Each group's least, median and greatest value."""
     is_known = ~np.isnan(values)
     index, values = groups.index[is_known], values[is_known]
-    ordered = np.append(values[np.lexsort((values, index))], np.nan)
+    by_value = np.argsort(values)
+    narrow = index.astype(np.min_scalar_type(groups.size))  # numpy sorts 16 bits by radix
+    ordered = np.append(values[by_value[np.argsort(narrow[by_value], kind="stable")]], np.nan)
     sizes = np.bincount(index, minlength=groups.size)
     starts = np.cumsum(sizes) - sizes
 
@@ -181,7 +183,7 @@ def _add_kinds(kernels: list[Kernel], scope: Scope, groups: Groups) -> None:
 def _commonest(labels: Labels, scope: Scope, groups: Groups) -> list[str]:
     """For each group, the known label with the most time."""
     is_known = labels.where(bool)
-    pairs, pair = np.unique((groups.index * len(labels.names) + labels.codes)[is_known], return_inverse=True)
+    pairs, pair = _distinct((groups.index * len(labels.names) + labels.codes)[is_known])
     weights = np.bincount(pair, np.nan_to_num(scope.duration_ns[is_known], nan=1.0)).tolist()
     found = [""] * groups.size
     entries = (divmod(each, len(labels.names)) for each in pairs.tolist())
@@ -190,3 +192,11 @@ def _commonest(labels: Labels, scope: Scope, groups: Groups) -> list[str]:
     ):
         found[rank] = name
     return found
+
+
+def _distinct(keys: Ints) -> tuple[Ints, Ints]:
+    """The distinct keys in order, and the place of each key among them. Small keys need no sorting."""
+    if keys.max(initial=0) > 4 * len(keys):
+        return np.unique(keys, return_inverse=True)
+    occurs = np.bincount(keys) > 0
+    return np.flatnonzero(occurs), (np.cumsum(occurs) - 1)[keys]

@@ -5,12 +5,13 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
+from functools import lru_cache
 
 import numpy as np
 
 from ..errors import SelectionError, listed, suggestion
 from ..model import Ints, Labels, Launches, Mask
-from ..names import readable
+from ..names import KEPT_NAMES, readable
 from ..result import GroupBy, Kernel
 
 _RANGE = re.compile(r"(\d{1,18})(?:-(\d{1,18}))?", re.ASCII)
@@ -67,11 +68,9 @@ def select_launches(launches: Launches, selection: Selection) -> Ints:
 
 
 def select_kernels(kernels: Sequence[Kernel], selection: Selection) -> list[Kernel]:
-    ranks = set(range(len(kernels)))
-    if selection.kernels:
-        ranks = set()
-        for pattern in selection.kernels:
-            ranks |= _ranks(kernels, pattern) or _no_such_kernel(kernels, pattern)
+    ranks = set() if selection.kernels else set(range(len(kernels)))
+    for pattern in selection.kernels:
+        ranks |= _ranks(kernels, pattern) or _no_such_kernel(kernels, pattern)
     for pattern in selection.exclude:
         ranks -= _ranks(kernels, pattern)
     if not ranks:
@@ -111,9 +110,20 @@ def _search(pattern: str) -> Callable[[str], object]:
 
 def _ranks(kernels: Sequence[Kernel], pattern: str) -> set[int]:
     if pattern.isascii() and pattern.isdigit() and len(pattern) < 19:
-        return {int(pattern)} & set(range(len(kernels)))
+        return {int(pattern)} if int(pattern) < len(kernels) else set()
+    if _is_substring(pattern):  # what is typed into a search box, so it is spared a call a name
+        return {k.rank for k in kernels if pattern in k.short_name or pattern in _both_spellings(k.name)}
     matches = name_test(pattern)
-    return {each.rank for each in kernels if any(map(matches, (each.short_name, each.name, readable(each.name))))}
+    return {k.rank for k in kernels if matches(k.short_name) or matches(k.name) or matches(readable(k.name))}
+
+
+def _is_substring(pattern: str) -> bool:
+    return not pattern.startswith("re:") and not any(mark in pattern for mark in "*?[\0")
+
+
+@lru_cache(maxsize=KEPT_NAMES)
+def _both_spellings(name: str) -> str:
+    return name if readable(name) == name else f"{name}\0{readable(name)}"
 
 
 def _no_such_kernel(kernels: Sequence[Kernel], pattern: str) -> set[int]:

@@ -24,6 +24,7 @@ class Evidence:
     by_counters: dict[str, float]  # how busy each unit was
     launch_share: float  # a launch's fixed cost, as a percentage of one call
     measured: set[str]  # the roofs that a benchmark set
+    work_of: dict[str, list[str]]  # the keys of `ideal` that each unit does, where they are known
 
 
 def judge(kernels: list[Kernel], scope: Scope, groups: Groups) -> None:
@@ -38,14 +39,15 @@ def judge(kernels: list[Kernel], scope: Scope, groups: Groups) -> None:
     missed = {name: groups.any(quantities.missed_by(unit)) for name, unit in dedicated.items()}
     launch_ns = scope.subject.chip.figures.get("launch_ns", 0.0)
     measured = {key for key, roof in scope.subject.roofs.items() if roof.basis == "measured"}
+    work_of = {name: [key for key in amounts if does(unit, key)] for name, unit in catalog.units.items()}
     for kernel in kernels:
         if kernel.kind == "communication":
             kernel.bound = "communication"
         elif kernel.launches:
             missed_here = [name for name, flags in missed.items() if flags[kernel.rank]]
             launch_share = 100 * launch_ns / kernel.mean_ns if kernel.mean_ns else 0.0
-            evidence = Evidence(ideal[kernel.rank], missed_here, busy[kernel.rank], launch_share, measured)
-            _find_limiter(kernel, evidence, catalog)
+            evidence = Evidence(ideal[kernel.rank], missed_here, busy[kernel.rank], launch_share, measured, work_of)
+            _find_limiter(kernel, evidence)
             _set_against_roof(kernel, evidence, catalog)
             _find_bound(kernel, evidence, catalog)
             kernel.roof = kernel.roof and quantities.roof_key(kernel.roof)
@@ -60,9 +62,9 @@ def _ideal_ns(amount: Floats, scope: Scope, key: str) -> Floats:
 def _by_kernel(columns: Mapping[str, Floats], groups: Groups) -> list[dict[str, float]]:
     rows: list[dict[str, float]] = [{} for _ in range(groups.size)]
     for key, values in columns.items():
-        for row, value in zip(rows, values.tolist(), strict=True):
-            if not math.isnan(value):
-                row[key] = value
+        ranks = np.flatnonzero(~np.isnan(values))
+        for rank, value in zip(ranks.tolist(), values[ranks].tolist(), strict=True):
+            rows[rank][key] = value
     return rows
 
 
@@ -104,12 +106,11 @@ def _positive(values: Floats) -> Floats:
     return np.where(values > 0, values, np.nan)
 
 
-def _find_limiter(kernel: Kernel, evidence: Evidence, catalog: Catalog) -> None:
-    for name, unit in catalog.units.items():
-        shares = [share for key, share in evidence.ideal.items() if does(unit, key)]
+def _find_limiter(kernel: Kernel, evidence: Evidence) -> None:
+    for name, keys in evidence.work_of.items():
         if name in evidence.by_counters:
             kernel.busy[name] = evidence.by_counters[name]
-        elif shares and kernel.basis == "counters":
+        elif kernel.basis == "counters" and (shares := [evidence.ideal[key] for key in keys if key in evidence.ideal]):
             kernel.busy[name] = sum(shares)
     if kernel.busy:
         name = max(kernel.busy, key=kernel.busy.__getitem__)

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 
+KEPT_NAMES = 1 << 16  # ranking, selecting and comparing all ask for the same ones
 _DESCRIPTOR_SUFFIXES = (" [clone .kd]", " (.kd)", ".kd")
 _LONGEST_SYMBOL = 10_000  # the demangler recurses on the C stack
 _START = re.compile(r"_Z[LN]?[KL]?(?=\d)")
@@ -14,6 +15,7 @@ _LATER_LENGTH = re.compile(r"L(?:[a-z]n?|N?S[0-9A-Z]*_E?)\d+E|[ST][0-9A-Z]*_|DF\
 _ANONYMOUS = "_GLOBAL__N"
 
 
+@lru_cache(maxsize=KEPT_NAMES)
 def readable(name: str) -> str:
     """The name demangled, on one line, and without the suffix of AMD's kernel descriptors."""
     if not name.isprintable():

@@ -2,10 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
-from itertools import zip_longest
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache
+from itertools import chain, zip_longest
 
-from .demangle import readable
+from .demangle import KEPT_NAMES, readable
 from .shorten import WIDTH, Short, cut, shorten
 from .signature import plain
 
@@ -19,7 +20,7 @@ _UNTELLING = frozenset(["", "const", "void", "lambda", "operator"])
 
 def short_names(names: Sequence[str]) -> list[str]:
     """A short name for each name. The result does not depend on their order."""
-    shorts = {name: shorten(readable(name) or "(unnamed)") for name in sorted(set(names))}
+    shorts = {name: _short(name) for name in sorted(set(names))}
     alike = defaultdict(list)
     for name, short in shorts.items():
         alike[str(short)].append(name)
@@ -31,8 +32,14 @@ def short_names(names: Sequence[str]) -> list[str]:
     return [labels[name] for name in names]
 
 
+@lru_cache(maxsize=KEPT_NAMES)
+def _short(name: str) -> Short:
+    return shorten(readable(name) or "(unnamed)")
+
+
 def _told_apart(group: list[Short]) -> list[str]:
-    by_short = {short: _words(short) for short in set(group)}
+    words_in = cache(_argument_words)  # alike names share most of their arguments
+    by_short = {short: _words(short, words_in) for short in set(group)}
     words = [by_short[short] for short in group]
     differences: list[list[str]] = [[] for _ in group]
     tied = [list(range(len(group)))]
@@ -41,10 +48,14 @@ def _told_apart(group: list[Short]) -> list[str]:
     return [_extended(short, added) for short, added in zip(group, differences, strict=True)]
 
 
-def _words(short: Short) -> list[str]:
+def _words(short: Short, words_in: Callable[[str], list[str]]) -> list[str]:
     if short.is_template:
-        return [word for word in _ARGUMENT.findall(plain(short.detail)) if word not in _UNTELLING]
+        return list(chain.from_iterable(map(words_in, short.detail.split(","))))
     return _PART.findall(short.detail)
+
+
+def _argument_words(text: str) -> list[str]:
+    return [word for word in _ARGUMENT.findall(plain(text)) if word not in _UNTELLING]
 
 
 def _split(members: list[int], words: list[list[str]], differences: list[list[str]]) -> list[list[int]]:

@@ -1,10 +1,13 @@
 """Splits a C++ signature, as demanglers and profilers print it. Brackets need not balance."""
 
 import re
+from functools import reduce
 from typing import NamedTuple
 
 _ANONYMOUS = ("(anonymous namespace)::", "<unnamed>::", "unnamed>::", "{anonymous}::")
 _BRACKET = re.compile(r"[<>()]")
+# Balanced template arguments, up to four deep, whose parentheses hold no bracket: most are passed in one step.
+_NESTED = re.compile(reduce(lambda inner, _: rf"<[^<>()]*(?:(?:\([^<>()]*\)|{inner})[^<>()]*)*>", range(4), "(?!)"))
 _CAST = re.compile(r"\([\w: ]+\)(?=-?\d)")
 _SUFFIX = re.compile(r"[ul](?<=\d.)l{0,2}\b")
 _NAME = re.compile(r"(?:^|[ /*&])((?:\w+::)*[A-Za-z_]\w*)$")
@@ -24,8 +27,9 @@ def split(text: str) -> Signature | None:
         text = text.replace(anonymous, "")
     head, arguments = text, ""
     start = opened = angles = parentheses = 0
-    for bracket in _BRACKET.finditer(text):
-        character, at = bracket[0], bracket.start()
+    position = 0
+    while bracket := _BRACKET.search(text, position):
+        character, at, position = bracket[0], bracket.start(), bracket.end()
         if character == "(":
             if not angles and not parentheses and at and text[at - 1] != " ":
                 head = text[start:at]
@@ -38,6 +42,8 @@ def split(text: str) -> Signature | None:
         elif character == "<":
             opened = opened if angles else at
             angles += 1
+            if nested := _NESTED.match(text, at):
+                position = nested.end() - 1
         elif angles:
             angles -= 1
             if not angles and text.startswith("::", at + 1):
