@@ -50,8 +50,10 @@ def cells_of(table: Table, columns: Sequence[str], style: NumberStyle) -> Iterat
     step = max(1, _CELLS_AT_ONCE // max(1, len(table)))
     for batch in (columns[at : at + step] for at in range(0, len(columns), step)):
         joined = pa.chunked_array([chunk for name in batch for chunk in table.stored(name).chunks], pa.binary())
-        values, is_number = (each.reshape(len(batch), len(table)) for each in _numbers(joined, style))
-        yield from (Cells(table, *column) for column in zip(batch, values, is_number, strict=True))
+        values, is_number = _numbers(joined, style)
+        for at, name in enumerate(batch):
+            own = slice(at * len(table), (at + 1) * len(table))
+            yield Cells(table, name, values[own], is_number[own])
 
 
 def store(metrics: Metrics, metric: str, unit: str, cells: Cells, rows: Ints, owners: Ints) -> None:

@@ -7,6 +7,7 @@ from itertools import pairwise
 from math import prod
 
 import numpy as np
+import pyarrow as pa
 
 from ...model import Ints, Labels
 from ..text import Header, InputFile, NumberStyle, Table, find_header, read_table
@@ -40,9 +41,12 @@ def read_csv(header: Header) -> Profile:
         raise header.file.fault("has no Metric Unit or Metric Value column. Export it again with ncu --csv.")
     table = read_table(header, ragged=is_long(header), skip=_UNUSED.__contains__)
     if not is_long(header):
-        return _read_wide(table)
-    profile = _read_long(table.keep(table.text("Kernel Name").where(bool)))
-    profile.warnings = profile.warnings or _short_ending(profile, header.file)
+        profile = _read_wide(table)
+    else:
+        profile = _read_long(table.keep(table.text("Kernel Name").where(bool)))
+        profile.warnings = profile.warnings or _short_ending(profile, header.file)
+    del table
+    pa.default_memory_pool().release_unused()  # what held the text, which numpy cannot reuse
     return profile
 
 
