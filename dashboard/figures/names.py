@@ -1,9 +1,7 @@
 """Names that must fit a chart."""
 
-from .style import plain
-
 
 def abridged(name: str, most: int) -> str:
     """Long names mostly differ at their ends, so they give way in the middle."""
     tail = most // 3
-    return plain(name if len(name) <= most else f"{name[: most - tail - 1]}…{name[-tail:]}", most)
+    return name if len(name) <= most else f"{name[: most - tail - 1]}…{name[-tail:]}"

@@ -80,7 +80,7 @@ class _Marks:
 
     def by_run(self, coloured: Sequence[tuple[Layer, str]]) -> Iterator[dict[str, Any]]:
         for at, (layer, colour) in reversed(list(enumerate(coloured))):  # the first is drawn on top
-            name = abridged(layer.run.name, 48) + ("" if layer.becomes is None else " (baseline)")
+            name = plain(abridged(layer.run.name, 48)) + ("" if layer.becomes is None else " (baseline)")
             if layer.points:
                 yield self._trace(layer, layer.points, name, colour) | {"legendrank": at}
 

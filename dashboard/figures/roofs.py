@@ -8,7 +8,7 @@ from kernelscope.result import RoofLine, RoofPoint, RunResult
 from kernelscope.units import Notation
 
 from .names import abridged
-from .style import LINE, plain
+from .style import LINE
 
 _PREFIXES = ("", " k", " M", " G", " T", " P", " E")
 _ALIKE = 0.03  # roofs that follow the clock differ a little from run to run
@@ -99,12 +99,12 @@ def roof_labels(roofs: Roofs, notation: Notation, *, tall: bool) -> Iterator[dic
     until = math.log10(roofs.compute[0].per_second) if roofs.compute else None
     for roof in (*roofs.memory, *roofs.compute):
         unit = "B/s" if roof.kind == "memory" else rate_unit(roof.key)
-        between = " " if tall or roof.kind == "memory" else "<br>"  # a small plot has no width to spare
-        text = between.join(map(plain, [roof.label, notation.text(roof.per_second, unit)]))
+        between = " " if tall or roof.kind == "memory" else "\n"  # a small plot has no width to spare
+        text = between.join([roof.label, notation.text(roof.per_second, unit)])
         yield {
             "kind": roof.kind,
             "text": f"{abridged(roofs.owner, 26)} · {text}" if roofs.owner else text,
-            "about": plain(f"{roof.label}, {roof.basis}: {roof.source}", 110),
+            "about": f"{roof.label}, {roof.basis}: {roof.source}",
             "at": round(math.log10(roof.per_second), 4),
             "until": until if roof.kind == "memory" else None,
         }
@@ -112,5 +112,5 @@ def roof_labels(roofs: Roofs, notation: Notation, *, tall: bool) -> Iterator[dic
 
 def margin_px(labels: Sequence[dict[str, Any]]) -> int:
     """The compute roofs are named to the right of the frame, where no point can be."""
-    lines = (line for each in labels if each["kind"] == "compute" for line in each["text"].split("<br>"))
+    lines = (line for each in labels if each["kind"] == "compute" for line in each["text"].split("\n"))
     return 10 + round(_LETTER_PX * max(map(len, lines), default=0))

@@ -20,7 +20,7 @@ from .query import Query
 
 MOST_OPEN_RUNS = 6
 LARGE_BYTES = 5_000_000  # from here on, a run is opened in the background
-_MOST_RANKINGS = 4  # of each open run
+_MOST_RANKINGS = 6  # of each open run
 _MOST_VIEWS = 8  # of each ranking
 _MOST_KEPT = 16  # of each view
 

@@ -29,8 +29,6 @@ class Quantities:
         self._scope = scope
         self._subject = scope.subject
         self._catalog = scope.subject.catalog
-        self._counted_operations = self._evaluate(self._catalog.operations)
-        self._counted_traffic = self._evaluate(self._catalog.traffic)
 
     def named(self, name: str) -> Value:
         kind, _, key = name.partition("_")
@@ -130,6 +128,14 @@ class Quantities:
                 return Missing.because(f"{name} was busy with work that was not counted")
         floating = (self._counted_operations.get(key) for key in WORK_KEYS if not is_integer_work(key))
         return Missing.among(floating) or _NO_SOURCE
+
+    @cached_property
+    def _counted_operations(self) -> dict[str, Value]:
+        return self._evaluate(self._catalog.operations)
+
+    @cached_property
+    def _counted_traffic(self) -> dict[str, Value]:
+        return self._evaluate(self._catalog.traffic)
 
     @cached_property
     def _shape_flops(self) -> Floats:

@@ -32,9 +32,9 @@ class Scope:
         self.instances = instances
         self._values: dict[str, Value] = {}
         self._held = 0
-        # Picking every row would copy columns that lie in mapped files.
-        is_whole = len(rows) == len(subject.run.launches) and bool((rows[1:] > rows[:-1]).all())
-        self._picked = slice(None) if is_whole else rows
+        # A stretch of rows is sliced, since picking them would copy columns that lie in mapped files.
+        is_stretch = len(rows) and rows[-1] - rows[0] == len(rows) - 1 and (rows[1:] > rows[:-1]).all()
+        self._picked = slice(rows[0], rows[-1] + 1) if is_stretch else rows
 
     def __call__(self, name: str) -> Value:
         value = self._values.get(name)

@@ -57,6 +57,8 @@ class Groups:
         return weighted_mean(self._sums, np.broadcast_to(values, self.index.shape), weights, otherwise)
 
     def _sums(self, values: Floats) -> Floats:
+        if values.size and values[0] == 0 and not values.any():  # most kinds of operation never occur
+            return np.zeros(self.size)
         if self.size == 1:  # many times faster
             with np.errstate(all="ignore"):
                 return np.array([values.sum()], np.float64)

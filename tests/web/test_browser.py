@@ -13,9 +13,12 @@ from . import synthetic
 
 MIXBENCH = "amd/omniperf1-mi200-mixbench"
 POINTS = """([selector, wanted]) => {
-    const traces = document.querySelector(selector)?.data ?? [];
-    const shown = traces.filter((trace) => wanted.ringed ? trace.name === "selected" : trace.customdata);
-    const xs = shown.flatMap((trace) => trace.x.map((x, at) => [x, trace.y[at]]));
+    const plot = document.querySelector(selector);
+    const shown = (plot?.data ?? []).filter((trace) => trace.customdata);
+    const under = (ring) => ["x", "y"].map((key) => plot._fullLayout[`${key}axis`].p2d(+ring.getAttribute(`c${key}`)));
+    const xs = wanted.ringed
+        ? [...(plot?.querySelectorAll(".ring") ?? [])].map(under)
+        : shown.flatMap((trace) => trace.x.map((x, at) => [x, trace.y[at]]));
     const near = (a, b) => Math.abs(a / b - 1) < 1e-6;
     return xs.length === wanted.points.length
         && wanted.points.every(([x, y]) => xs.some(([u, v]) => near(x, u) && near(y, v)));
@@ -121,7 +124,7 @@ def test_filters_live_in_the_url(page, serve, tmp_path):
     expect(page.locator("#comparison tr", has_text="dense")).to_contain_text("2.00×")
     page.get_by_role("link", name="Roofline").click()
     page.locator("button.toggle", has_text="Vector FP32").click()
-    expect(page.locator("#rest .annotation", has_text="/s")).to_have_text([re.compile("100 GB/s")])
+    expect(page.locator("#rest .labels .roof")).to_have_text([re.compile("100 GB/s")])
 
 
 @pytest.mark.parametrize("front", ["dashboard", "report"])

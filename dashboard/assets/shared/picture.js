@@ -8,16 +8,23 @@
     const layout = { ...node.layout, paper_bgcolor: background() };
     const size = { width: node.clientWidth, height: node.clientHeight };
     const address = await Plotly.toImage({ data: node.data, layout }, { format: "svg", ...size });
-    return decodeURIComponent(address.slice(address.indexOf(",") + 1));
+    const labels = node.querySelector(":scope > .labels > g");
+    const over = labels ? new XMLSerializer().serializeToString(styledCopy(labels)) : "";
+    return decodeURIComponent(address.slice(address.indexOf(",") + 1)).replace(/<\/svg>\s*$/, () => `${over}</svg>`);
   };
 
-  const ofFigure = (node) => {
+  const styledCopy = (node) => {
     const copy = node.cloneNode(true);
     const copies = [copy, ...copy.querySelectorAll("*")];
     [node, ...node.querySelectorAll("*")].forEach((each, at) => {
       const style = getComputedStyle(each);
       for (const name of STYLES) copies[at].style.setProperty(name, style.getPropertyValue(name));
     });
+    return copy;
+  };
+
+  const ofFigure = (node) => {
+    const copy = styledCopy(node);
     const { x, y, width, height } = node.viewBox.baseVal?.width ? node.viewBox.baseVal : node.getBBox();
     const frame = { x: x - 12, y: y - 12, width: width + 24, height: height + 24 };
     for (const name of ["width", "height", "max-width", "max-height"]) copy.style.removeProperty(name);

@@ -1,5 +1,6 @@
-// Places a roofline's labels. Only the page knows the plot's size, its zoom and the chosen kernel.
+// Draws a roofline's labels and rings in a layer over it, so that choosing a kernel does not make plotly draw again.
 {
+  const { svg } = ks;
   const LINE = 14;
   const ruler = document.createElement("canvas").getContext("2d");
   const touches = (a, b) => Math.abs(a.x - b.x) < (a.w + b.w) / 2 && Math.abs(a.y - b.y) < (a.h + b.h) / 2;
@@ -17,14 +18,15 @@
     ruler.font = `11px ${getComputedStyle(node).fontFamily}`;
     return {
       width, height, x, y, dot,
-      dots: marked.flatMap((trace) => trace.x.map((across, at) => dot(across, trace.y[at], trace.marker.size[at]))),
+      dots: marked.flatMap((trace) => trace.x.map((across, at) => ({ ...dot(across, trace.y[at], trace.marker.size[at]), rank: trace.customdata[at] }))),
       taken: [],
-      widthOf: (text) => ruler.measureText(text.replace(/&#?\w+;/g, "&")).width + 4,
+      widthOf: (text) => ruler.measureText(text).width + 4,
       holds: (box) => box.x >= box.w / 2 && box.x <= width - box.w / 2 && box.y >= box.h / 2 && box.y <= height - box.h / 2,
-      label: (text, at, more) => ({
-        text, xref: "paper", yref: "paper", x: at.x / width, y: at.y / height, xanchor: "center", yanchor: "middle",
-        showarrow: false, borderpad: 0, font: { size: 11 }, ...more,
-      }),
+      label: (text, at, { title, turn = 0, ...attributes }) => {
+        const lines = text.split("\n").map((line, row, all) => svg("tspan", { x: 0, y: (row - (all.length - 1) / 2) * LINE + 4 }, line));
+        const transform = `translate(${at.x} ${height - at.y}) rotate(${turn})`;
+        return svg("text", { transform, "text-anchor": "middle", ...attributes }, lines, title && svg("title", null, title));
+      },
     };
   };
 
@@ -32,7 +34,7 @@
   const computeLabels = (scene, roofs) => {
     const seen = roofs.map((roof) => ({ roof, y: scene.y(roof.at) })).filter(({ y }) => y >= 0 && y <= scene.height);
     const runs = [];
-    const step = roofs.some((roof) => roof.text.includes("<br>")) ? 2 * LINE + 3 : LINE;
+    const step = roofs.some((roof) => roof.text.includes("\n")) ? 2 * LINE + 3 : LINE;
     const foot = (run) => {
       const middle = run.reduce((sum, each) => sum + each.y, 0) / run.length;
       return Math.min(Math.max(0, middle - ((run.length - 1) * step) / 2), scene.height - (run.length - 0.5) * step);
@@ -44,7 +46,7 @@
     }
     const place = (run, at) => ({ x: scene.width + 4, y: foot(run) + at * step });
     return runs.flatMap((run) =>
-      run.map(({ roof }, at) => scene.label(roof.text, place(run, at), { name: "roof", xanchor: "left", align: "left", hovertext: roof.about })),
+      run.map(({ roof }, at) => scene.label(roof.text, place(run, at), { class: "roof", "text-anchor": "start", title: roof.about })),
     );
   };
 
@@ -72,12 +74,12 @@
       const best = cheapest(places);
       if (!best) return [];
       scene.taken.push(...best.boxes);
-      return scene.label(roof.text, best, { name: "roof", textangle: (-angle * 180) / Math.PI, hovertext: roof.about });
+      return scene.label(roof.text, best, { class: "roof", turn: (-angle * 180) / Math.PI, title: roof.about });
     });
   };
 
   // The chosen kernel's wherever it covers least; the longest kernels' only where they cover nothing.
-  const pointLabels = (scene, { names, labelled }, background) => {
+  const pointLabels = (scene, { names, labelled }) => {
     const chosen = names.filter(([rank]) => rank === ks.selected);
     const longest = names.slice(0, labelled).filter(([rank]) => rank !== ks.selected);
     return [...chosen, ...longest].flatMap(([rank, text, across, up, size]) => {
@@ -93,26 +95,30 @@
       const best = cheapest(places);
       if (best.cost && !isChosen) return [];
       scene.taken.push(best);
-      return scene.label(isChosen ? `<b>${text}</b>` : text, best, { name: "point", bgcolor: background });
+      return scene.label(text, best, { class: isChosen ? "point chosen" : "point" });
     });
   };
 
-  // Called after each drawing and each zoom.
-  ks.turnLabels = (node) => {
+  // Around the chosen kernel's points, where there are others to tell it from.
+  const rings = ({ dots, holds, height }) => {
+    const chosen = dots.filter((dot) => dot.rank === ks.selected);
+    const ring = ({ x, y, w }) => svg("circle", { class: "ring", cx: x, cy: height - y, r: w / 2 + 4.5 });
+    return chosen.length < dots.length ? chosen.filter((dot) => holds({ ...dot, w: 0, h: 0 })).map(ring) : [];
+  };
+
+  // Called after each drawing, zoom and choice of a kernel. The roofs' labels are placed again only if the plot changed.
+  ks.labelPlot = (node, hasChanged) => {
     const [meta, area] = [node.layout?.meta, node.querySelector(".nsewdrag")];
-    if (!meta?.roofs || !area) return;
-    const scene = sceneOf(node, area);
-    const ofKind = (kind) => meta.roofs.filter((roof) => roof.kind === kind);
-    const background = getComputedStyle(node.closest(".card") ?? node).backgroundColor.replace(/^rgb\((.*)\)/, "rgba($1, 0.8)");
-    const annotations = [
-      ...computeLabels(scene, ofKind("compute")),
-      ...memoryLabels(scene, ofKind("memory")),
-      ...pointLabels(scene, meta, background),
-    ];
-    const content = JSON.stringify(annotations);
-    if (node.layout.annotations?.length === annotations.length && content === node.labels) return;
-    if (!annotations.length && !node.layout.annotations?.length) return;
-    node.labels = content;
-    Plotly.relayout(node, { annotations });
+    if (!meta?.roofs || !area || (!hasChanged && node.labelled?.rank === ks.selected)) return;
+    if (hasChanged || !node.labelled) {
+      const scene = sceneOf(node, area);
+      const ofKind = (kind) => meta.roofs.filter((roof) => roof.kind === kind);
+      node.labelled = { scene, roofs: [...computeLabels(scene, ofKind("compute")), ...memoryLabels(scene, ofKind("memory"))] };
+    }
+    const { scene, roofs } = Object.assign(node.labelled, { rank: ks.selected });
+    const points = pointLabels({ ...scene, taken: [...scene.taken] }, meta);
+    const transform = `translate(${area.getAttribute("x")} ${area.getAttribute("y")})`;
+    const layer = node.querySelector(":scope > .labels") ?? node.appendChild(svg("svg", { class: "labels" }));
+    layer.replaceChildren(svg("g", { transform }, rings(scene), roofs, points));
   };
 }
