@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import warnings
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache, partial, reduce
@@ -88,6 +89,8 @@ _ANY_ARGUMENTS: Mapping[str, _Operation] = {
     "max": lambda *values: reduce(np.maximum, values),
 }
 FUNCTIONS = (*_ONE_ARGUMENT, *_ANY_ARGUMENTS, "first", "known")
+_SOURCE = "<formula>"
+warnings.filterwarnings("ignore", module=_SOURCE)  # Python's remarks on style, as for `1if x else 0`
 
 
 @dataclass(frozen=True)
@@ -116,10 +119,9 @@ class Formula:
 def parse(source: str | float, extra: tuple[Function, ...] = ()) -> Formula:
     """Raises ConfigError for anything but arithmetic."""
     text = " ".join(str(source).split())
-    check_length(text)
     names: dict[str, None] = {}
     try:
-        root = _compile(ast.parse(text, mode="eval").body, names, {each.name: each for each in extra}, 1)
+        root = _compile(tree_of(text), names, {each.name: each for each in extra}, 1)
     except (SyntaxError, ValueError) as error:
         raise ConfigError(f"'{text[:80]}' is not a formula ({getattr(error, 'msg', error)}).") from error
     except (RecursionError, MemoryError) as error:  # the parser's own ways of saying so
@@ -129,9 +131,10 @@ def parse(source: str | float, extra: tuple[Function, ...] = ()) -> Formula:
     return Formula(text, tuple(names), root)
 
 
-def check_length(text: str) -> None:
+def tree_of(text: str) -> ast.expr:
     if len(text) > FORMULA_LENGTH.most:
         raise ConfigError(f"the formula {FORMULA_LENGTH.passed}. Name its parts as terms.")
+    return ast.parse(text, _SOURCE, "eval").body
 
 
 def naming(name: str) -> Formula:

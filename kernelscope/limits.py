@@ -20,7 +20,7 @@ class Limit:
 
 LINE_LENGTH = Limit("line length", 16 << 20, "bytes")
 NAME_LENGTH = Limit("name length", 1_000_000, "characters")
-COLUMNS = Limit("columns", 50_000, "columns")
+COLUMNS = Limit("columns", 20_000, "columns")
 JSON_NESTING = Limit("JSON nesting", 200, "levels")
 UNPACKED_SIZE = Limit("unpacked size", 256 << 20, "bytes")  # up to here, any ratio will do
 GZIP_RATIO = Limit("gzip ratio", 200, "times the stored size")

@@ -11,7 +11,7 @@ import msgspec
 import yaml
 
 from .errors import ConfigError, listed, suggestion
-from .limits import YAML_SIZE
+from .limits import YAML_NESTING, YAML_SIZE
 from .yaml_events import build
 
 Model = TypeVar("Model")
@@ -32,7 +32,9 @@ def read_yaml(path: Path) -> Any:
         raise ConfigError(f"{path}: cannot be read ({error.strerror}). Check the path.") from error
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise ConfigError(f"{path}{line}: is not valid YAML ({error.problem}).") from error
+        is_deep = error.problem == "exceeded maximum nesting depth"  # libyaml reads ahead, and may get there first
+        cause = YAML_NESTING.passed if is_deep else f"is not valid YAML ({error.problem})"
+        raise ConfigError(f"{path}{line}: {cause}.") from error
     except (yaml.YAMLError, ValueError) as error:
         raise ConfigError(f"{path}: is not valid YAML ({' '.join(str(error).split())[:100]}).") from error
 

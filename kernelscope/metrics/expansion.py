@@ -1,6 +1,7 @@
 """Writes out a panel file's `{A,B}` lists, and keeps these and its `each:` templates within the limits."""
 
 import re
+from collections.abc import Mapping
 
 from ..errors import ConfigError
 from ..limits import EXPANSION, YAML_SIZE
@@ -30,10 +31,10 @@ def expand(*patterns: str) -> list[str]:
 def check_templates(content: PanelFile) -> None:
     """Refuse what `each:` would make too much of, before any is made."""
     tables = content.panel.tables if content.panel else []
-    metrics = [pair for section in (content.metrics, *(table.metrics for table in tables)) for pair in section.items()]
-    specs: list[tuple[str, MetricSpec | FindingSpec | str]] = [*metrics, *content.findings.items()]
+    sections: list[Mapping[str, MetricSpec | FindingSpec | str]] = [content.metrics, content.findings]
+    sections += [table.metrics for table in tables]
     names = characters = 0
-    for name, spec in specs:
+    for name, spec in (pair for section in sections for pair in section.items()):
         if isinstance(spec, str) or not spec.each:
             continue
         fields = (getattr(spec, field) for field in spec.__struct_fields__)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ...errors import ConfigError
-from ...formula import Formula, Function, Lookup, Missing, check_length, parse
+from ...formula import Formula, Function, Lookup, Missing, parse, tree_of
 from ...model import Floats
 
 VARIABLE = "var."  # what `$` becomes, so that a variable parses as a name
@@ -104,10 +104,9 @@ def _named(text: str) -> str:
 
 
 def _pieces(text: str) -> list[Formula | str]:
-    check_length(text)
     if re.search(r"CONCAT|[&|]|= *None", text):
         try:
-            return _joined(_Conditions().visit(ast.parse(text, mode="eval").body))
+            return _joined(_Conditions().visit(tree_of(text)))
         except (SyntaxError, ValueError, RecursionError, MemoryError):
             pass  # `parse` says what is wrong
     return [parse(text, _FUNCTIONS)]

@@ -12,7 +12,7 @@ from ...limits import COLUMNS, LINE_LENGTH
 from .files import HEAD_BYTES, InputFile
 
 _DELIMITERS = ",;\t|"
-_LINE_END = re.compile(rb"\r\n|\r|\n|\Z")
+_LINE = re.compile(rb"([^\r\n]*)(?:\r\n|\r|\n|\Z)")
 _MOST_LINES_TRIED = 50
 _USUAL_LINE = 1 << 16
 
@@ -85,9 +85,9 @@ def find_header(file: InputFile, *required: str | tuple[str, ...], whole_file: b
 
 def _line_at(text: bytes, start: int) -> tuple[str, int]:
     """The line, or enough of it to be past the limit, and where the next one starts."""
-    end = _LINE_END.search(text, start, start + LINE_LENGTH.most + 4)
-    assert end is not None
-    return text[start : end.start()].decode("utf-8-sig", "replace"), end.end()
+    line = _LINE.match(text, start, start + LINE_LENGTH.most + 4)
+    assert line is not None
+    return line[1].decode("utf-8-sig", "replace"), line.end()
 
 
 def _after_line_end(body: memoryview, start: int, end: int) -> int:

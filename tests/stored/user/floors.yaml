@@ -1,0 +1,3 @@
+# Synthetic.
+"gemm*": 60%
+"re:^copy": 2us
