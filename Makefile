@@ -7,7 +7,7 @@ TYPES := build/types
 # Packages are installed without bytecode, which is quicker, so it must be written on first use.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test pytest lint types format lock
+.PHONY: demo test pytest lint types format reference lock
 
 demo: $(READY)
 	$(BIN)/kernelscope demo $(ARGS)
@@ -34,6 +34,9 @@ types: $(READY)
 format: $(READY)
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
+
+reference: $(READY)
+	$(BIN)/python docs/reference/write.py
 
 # torch's CUDA libraries are left out: which ones it needs depends on the build that pip picks.
 lock: $(READY)

@@ -1,16 +1,23 @@
 """The manual's examples and links work."""
 
 import re
+import runpy
+import shlex
 
 import pytest
 
-from kernelscope.model import Case
+from kernelscope.dashboard.cli.main import build_parser
+from kernelscope.dashboard.web import listening
+from kernelscope.model import Case, Provenance
 from kernelscope.run_folder import write_run
 
 from .support import ROOT
 from .synthetic import AMD, amd_launch, launch, metric_of, run_of, view_of
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+# These measure kernels, which takes seconds each. Here they are only parsed, since their own tests run them.
+MEASURING = ("demo", "collect", "calibrate", "doctor", "bench", "evaluate")
+PLACEHOLDERS = ("RUN", "BEFORE", "AFTER", "runs/one", "workloads/gemm/MI300X", "kernelscope-demo/cpu")
 
 
 def blocks(page, language):
@@ -40,3 +47,30 @@ def test_the_panel_example_works(tmp_path):
     assert metric_of(view, "my_miss_rate").value == 75
     texts = {finding.id: finding.text for finding in view.kernels[0].findings}
     assert texts["my_misses"] == "75% of L2 requests miss. Tile the loop so that its data is reused."
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "sh")], ids=lambda page: page.name)
+def test_commands_run(page, tmp_path, monkeypatch, cli):
+    """As written and in order, with a synthetic run under each name that stands for the reader's own."""
+    gemm = amd_launch("gemm", fp32=1e8, dram=8e7, TCC_HIT_sum=1, TCC_MISS_sum=3)
+    for name in PLACEHOLDERS:
+        write_run(run_of(gemm, device=AMD, provenance=Provenance(branch="main")), tmp_path / name)
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(listening, "serve_forever", lambda *_: None)
+    monkeypatch.setattr(listening, "USUAL_PORT", 0)
+    lines = [shlex.split(line, comments=True) for block in blocks(page, "sh") for line in block.splitlines()]
+    commands = [words[1:] for words in lines if words[:1] == ["kernelscope"]]
+    assert commands
+    for words in commands:
+        if words[0] in MEASURING and "--list" not in words:
+            assert build_parser().parse_args(words).command_name == words[0]
+        else:
+            outcome = cli(*words)
+            assert outcome.status == 0, (words, outcome.err)
+
+
+def test_the_metric_reference_is_current():
+    folder = ROOT / "docs" / "reference"
+    written = {path.name: path.read_text(encoding="utf-8") for path in folder.glob("*.md")}
+    assert written == runpy.run_path(str(folder / "write.py"))["pages"](), "run `make reference`"
