@@ -33,7 +33,9 @@ def shorten(text: str, width: int) -> str:
 
 def wrap(text: str, width: int) -> list[str]:
     """A number stays on one line with its unit."""
-    filled = "".join(each + _FILLER * (columns(each) - 1) for each in _QUANTITY.sub(TIE, text))
+    filled = _QUANTITY.sub(TIE, text)
+    if not text.isascii():
+        filled = "".join(each + _FILLER * (columns(each) - 1) for each in filled)
     room = width - (_FILLER in filled)  # a break may fall between a character and its filler
     lines = textwrap.wrap(filled, max(1, room), break_on_hyphens=False)
     return [line.replace(_FILLER, "").replace(TIE, " ").rstrip() for line in lines]
