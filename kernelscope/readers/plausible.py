@@ -8,11 +8,12 @@ import numpy as np
 from msgspec import structs
 
 from ..errors import listed
-from ..model import Columns, Floats, Mask, Run
+from ..model import Columns, Floats, Mask, Run, SideTable
 from ..model.columns import Bounded, ColumnSource
 from ..model.launches import NUMBER_COLUMNS
 
 _LEAST, _MOST = 1e-30, 1e30  # in size; a year of the fastest chip is 1e24 operations
+_INFINITIES = frozenset((np.inf, -np.inf))
 
 
 def read_plausible(read: Callable[[], Run]) -> Run:
@@ -21,10 +22,11 @@ def read_plausible(read: Callable[[], Run]) -> Run:
         run = read()
     launches, device = run.launches, run.device
     own = {name: getattr(launches, name) for name in NUMBER_COLUMNS}
+    own["count"] = np.where(launches.count >= 1, launches.count, np.inf)  # a row stands for a launch at least
     sources = launches.columns.sources
     spoilt = [name for name, source in (*own.items(), *sources.items()) if _is_spoilt(source)]
     if spoilt:
-        own["duration_ns"] = np.where(_is_absurd(launches.count), np.nan, launches.duration_ns)
+        own["duration_ns"] = np.where(_is_absurd(own["count"]), np.nan, launches.duration_ns)
         own = {name: _mended(values) for name, values in own.items()}
         own["count"] = np.nan_to_num(own["count"], nan=1)
     columns = {
@@ -38,6 +40,7 @@ def read_plausible(read: Callable[[], Run]) -> Run:
         run,
         launches=replace(launches, **own, columns=Columns(columns)),
         device=structs.replace(device, figures=figures, roofs=roofs),
+        tables={name: _finite(table) for name, table in run.tables.items()},
         warnings=(*run.warnings, warning) if spoilt else run.warnings,
     )
 
@@ -67,6 +70,12 @@ def _mended(source: ColumnSource) -> Floats:
 
 def _is_absurd_number(value: float) -> bool:
     return abs(value) > _MOST or 0 < abs(value) < _LEAST
+
+
+def _finite(table: SideTable) -> SideTable:
+    if all(map(_INFINITIES.isdisjoint, table.rows)):
+        return table
+    return structs.replace(table, rows=[[None if cell in _INFINITIES else cell for cell in row] for row in table.rows])
 
 
 def _sound(figures: Mapping[str, float]) -> dict[str, float]:

@@ -42,7 +42,7 @@ def columns_of(database: sqlite3.Connection, table: str) -> set[str]:
 
 @contextmanager
 def open_database(file: InputFile) -> Iterator[sqlite3.Connection]:
-    """Any database error within the block becomes an InputError that names the file."""
+    """Within the block, a database error or a cell of the wrong type becomes an InputError that names the file."""
     with ExitStack() as stack:
         path, options = file.path.resolve(), "mode=ro&immutable=1"
         try:
@@ -64,6 +64,8 @@ def open_database(file: InputFile) -> Iterator[sqlite3.Connection]:
             yield database
         except sqlite3.Error as error:
             raise file.fault(f"the database is damaged or of another version ({error}). Export it again.") from error
+        except (TypeError, ValueError, OverflowError) as error:  # SQLite lets any cell hold any type
+            raise file.fault("the database has text or a gap where a number belongs. Export it again.") from error
 
 
 def _has_content(path: Path) -> bool:

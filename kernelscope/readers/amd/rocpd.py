@@ -43,12 +43,9 @@ def processes(file: InputFile) -> Mapping[str, str]:
 
 def read_rocpd(file: InputFile, guid: str | None = None) -> Contents:
     with open_database(file) as database:
-        try:
-            views = _Views(database, guid)
-            kernels = _with_counters(_kernels(views, file.path.name), views)
-            return Contents("rocpd", kernels, _copies(views, file.path.name), _agents(views))
-        except (TypeError, ValueError, OverflowError) as error:
-            raise file.fault("the database has text or a gap where a number belongs. Export it again.") from error
+        views = _Views(database, guid)
+        kernels = _with_counters(_kernels(views, file.path.name), views)
+        return Contents("rocpd", kernels, _copies(views, file.path.name), _agents(views))
 
 
 class _Views:
@@ -138,7 +135,8 @@ def _copies(views: _Views, name: str) -> Pass | None:
 
 
 def _agents(views: _Views) -> list[Agent]:
-    found = views.select("rocpd_info_agent", "type", "absolute_index", "product_name", "name", "extdata")
+    names = (f"CAST({column} AS TEXT)" for column in ("product_name", "name"))
+    found = views.select("rocpd_info_agent", "type", "absolute_index", *names, "extdata")
     return [
         Agent((str(index),), described(product, arch, _facts(details)))
         for kind, index, product, arch, details in zip(*found, strict=True)

@@ -67,7 +67,7 @@ def device_figures(file: InputFile) -> dict[str, float]:
     try:
         device = _document(file)["DeviceInfo"][0]
         figures = {ours: float(device.get(theirs) or 0) for ours, theirs in _FIGURES.items()}
-    except (LookupError, TypeError, ValueError, AttributeError) as error:
+    except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
         raise file.fault("it does not describe a device. Copy it again.") from error
     return {name: value for name, value in figures.items() if isfinite(value) and value > 0}
 

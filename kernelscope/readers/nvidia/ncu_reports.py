@@ -54,7 +54,8 @@ def _through_package(file: InputFile, path: Path, processes: list[str], most: in
     try:
         report = ncu_report.load_report(str(path))
         actions = list(islice((action for each in report for action in each), most))
-        results = [Result(at, each.name(each.NameBase_DEMANGLED) or each.name()) for at, each in enumerate(actions)]
+        kernels = (each.name(each.NameBase_DEMANGLED) or each.name() or "" for each in actions)
+        results = [Result(at, kernel) for at, kernel in enumerate(kernels)]
         units: dict[str, str] = {}
         metrics = Metrics.of(len(results), map(partial(_read_action, {}, units), results, actions))
         metrics.units = units

@@ -30,7 +30,7 @@ def read_device(document: Document, events: Events, used: list[str]) -> tuple[De
     if len({(each.name, each.num_sms) for each in busy}) > 1:
         return Device(vendor), ["The trace covers GPUs of different models. Choose one with --gpu-id and --soc."]
     figures = {"compute_units": first.num_sms, "memory_size": first.total_global_mem, "wave_size": first.warp_size}
-    known = {name: float(value) for name, value in figures.items() if value and value > 0}
+    known = {name: float(value) for name, value in figures.items() if value and 0 < value < 2**64}
     return Device(vendor, first.name or None, _arch(vendor, first), figures=known), []
 
 
