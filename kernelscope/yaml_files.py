@@ -34,7 +34,8 @@ def read_yaml(path: Path) -> Any:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         is_deep = error.problem == "exceeded maximum nesting depth"  # libyaml reads ahead, and may get there first
         cause = YAML_NESTING.passed if is_deep else f"is not valid YAML ({error.problem})"
-        raise ConfigError(f"{path}{line}: {cause}.") from error
+        hint = " Indent with spaces, not tabs, and quote odd text." if "start any token" in cause else ""
+        raise ConfigError(f"{path}{line}: {cause}.{hint}") from error
     except (yaml.YAMLError, ValueError) as error:
         raise ConfigError(f"{path}: is not valid YAML ({' '.join(str(error).split())[:100]}).") from error
 

@@ -141,6 +141,7 @@ def outcomes(name, path):
         else:
             text = (with_value_changed if seed % 3 else with_text_changed)((USER / name).read_text(), rng)
             given = path
+            path.unlink(missing_ok=True)  # overwriting makes some file systems wait for the disk
             path.write_text(text, encoding="utf-8")
         try:
             use(given)
