@@ -118,7 +118,9 @@ def run_folder(folder, way):
 
 def export(folder, name):
     path, tempfile.tempdir = folder / name, str(made(folder.with_name("scratch")))
-    words = {"report.html": ("report", "--kernel=copy"), "junit.xml": ("compare", STORED / "run")}.get(name, ("analyze",))
+    words = {"report.html": ("report", "--kernel=copy"), "junit.xml": ("compare", STORED / "run")}.get(
+        name, ("analyze",)
+    )
 
     def observe():
         content = path.read_bytes()
