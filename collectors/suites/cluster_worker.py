@@ -11,8 +11,9 @@ import msgspec
 
 from kernelscope.errors import CollectionError
 
+from .machines import local_devices
 from .packing import pack
-from .runner import CaseRunner, local_devices
+from .runner import CaseRunner
 from .task import Task
 
 _MASKS = {

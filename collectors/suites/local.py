@@ -10,7 +10,8 @@ import psutil
 
 from kernelscope.errors import CollectionError
 
-from .runner import CaseRunner, local_devices
+from .machines import local_devices
+from .runner import CaseRunner
 from .task import Finished, Machine, Task
 
 

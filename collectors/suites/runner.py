@@ -20,11 +20,9 @@ from ..host import describe_host
 from ..worker.job import Budget
 from . import builtins, captures, machines
 from .commands import Commands
-from .machines import local_devices, why_skipped
+from .machines import why_skipped
 from .task import Finished, Machine, Task
 from .worker_link import Reply, WorkerLink, worker_command
-
-__all__ = ["CaseRunner", "Sampler", "local_devices", "scratch_folder", "why_skipped"]
 
 _UNITS = {"bytes_in": "bytes", "bytes_out": "bytes", "clock_hz": "hz"}
 

@@ -35,9 +35,8 @@ def sides_of(
     device = local_devices(pythons[1])[0] if device == "auto" else device
     runner = CaseRunner(device, pythons[0], environment(base, ours, Path.cwd()), environment(base, ours, ours.folder))
     roots = () if base.root == ours.root else (str(ours.root), str(base.root))
-    return Side("base", base, runner, tasks(base), roots), Side(
-        "new", ours, CaseRunner(device, pythons[1]), tasks(ours)
-    )
+    new = Side("new", ours, CaseRunner(device, pythons[1]), tasks(ours))
+    return Side("base", base, runner, tasks(base), roots), new
 
 
 def take_turns(sides: Sequence[Side], case: str, random: Random, *, with_captures: bool) -> dict[Side, Finished]:

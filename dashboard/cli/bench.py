@@ -74,7 +74,7 @@ def execute(args: argparse.Namespace) -> int:
     is_paired = bench_against.is_asked(args)
     _check(args)
     if is_paired:
-        return bench_against.execute(args, lambda device, only_commands: _with_roofs(args, device, not only_commands))
+        return bench_against.execute(args, partial(_with_roofs, args))
     suite = load_suite(args.suite)
     items = select(suite, args.patterns, args.categories, args.tags)
     if not args.list:
@@ -176,7 +176,7 @@ def _tell(progress: "Progress", advance: Callable[[int, int, str], None]) -> Non
 def _list(args: argparse.Namespace, items: Sequence["Item"], executor: "Executor") -> None:
     from tabulate import tabulate
 
-    from kernelscope.collectors.suites.runner import why_skipped
+    from kernelscope.collectors.suites.machines import why_skipped
     from kernelscope.export import Sheet
 
     from ..exports import to_csv

@@ -72,8 +72,8 @@ def execute(args: argparse.Namespace, with_roofs: Callable[["Device", bool], "De
     vars(judging).update({key: getattr(args, key) for key in ("format", "strict", "threshold", "floor", "floors")})
     with termination_as_interrupt(), scratch_folder() as scratch:
         sides = _sides(args, scratch)
-        only_commands = all(task.command for side in sides for task in side.tasks.values())
-        base, _ = _run(sides, _plan(args), with_roofs(sides[1].runner.machine().device, only_commands), judging)
+        is_timed_here = not all(task.command for side in sides for task in side.tasks.values())
+        base, _ = _run(sides, _plan(args), with_roofs(sides[1].runner.machine().device, is_timed_here), judging)
     console.say(f"Wrote {' and '.join(str(args.output / side) for side in SIDES)}")
     if not len(base.launches):
         console.warn(["No case ran on the baseline, so no time is judged."])

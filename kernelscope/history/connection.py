@@ -14,8 +14,6 @@ from .schema import VERSION, VERSION_TABLE
 from .tunnel import Tunnel
 from .urls import parsed_url, shown_url, without_secrets
 
-__all__ = ["Database", "shown_url"]
-
 _REMEDIES = {
     "authentication|no password|using password|pg_hba": "Check the user and the password in the URL.",
     "unknown database|database .* does not exist": "Check the database's name, or create it on the server.",

@@ -15,8 +15,9 @@ import sqlalchemy as sa
 import kernelscope.history.migrations  # noqa: F401 (once, for all the forks)
 from kernelscope.errors import HistoryError
 from kernelscope.history import engines
-from kernelscope.history.store import open_store, shown_url
+from kernelscope.history.store import open_store
 from kernelscope.history.tunnel import free_port
+from kernelscope.history.urls import shown_url
 
 from .entries import acceptance, entry, key
 from .servers import PASSWORD, sql

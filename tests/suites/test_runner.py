@@ -14,8 +14,9 @@ import pytest
 from kernelscope.collectors import traces
 from kernelscope.collectors.backends import nvidia
 from kernelscope.collectors.suites import builtins, machines
+from kernelscope.collectors.suites.machines import why_skipped
 from kernelscope.collectors.suites.packing import pack, unpack
-from kernelscope.collectors.suites.runner import CaseRunner, why_skipped
+from kernelscope.collectors.suites.runner import CaseRunner
 from kernelscope.collectors.suites.task import Inputs, Machine, Requires, Sampling, Task
 from kernelscope.collectors.worker import clocks
 from kernelscope.errors import ConfigError
