@@ -29,6 +29,20 @@ def speedup_text(speedup: float | None) -> str:
     return UNKNOWN if speedup is None else f"{speedup:.2f}×" if speedup >= 0.1 else f"{speedup:.2g}×"
 
 
+def times_text(pair: Pair, notation: Notation) -> str:
+    return f"{notation.text(pair.base_ns, 'ns')} → {notation.text(pair.new_ns, 'ns')} a call"
+
+
+def roof_shares_text(pair: Pair, notation: Notation) -> str:
+    """Empty where neither side has one."""
+    shares = pair.base_pct_of_roof, pair.new_pct_of_roof
+    return "" if shares == (None, None) else " → ".join(notation.text(each, "%") for each in shares)
+
+
+def change_cell(pct: float | None, tone: str | None = None) -> Cell:
+    return Cell(UNKNOWN if pct is None else f"{round(pct, 1) + 0.0:+,.1f}%", pct, tone)
+
+
 def tally(pairs: Sequence[Pair]) -> str:
     verdicts: Counter[str] = Counter(pair.verdict for pair in pairs)
     return ", ".join(f"{verdicts[verdict]:,} {verdict}" for verdict in WORST_FIRST if verdict in verdicts)
@@ -95,11 +109,6 @@ def _tone(is_better: bool) -> str:
     return "faster" if is_better else "slower"
 
 
-def _roof_shares(pair: Pair, notation: Notation) -> Cell:
-    shares = pair.base_pct_of_roof, pair.new_pct_of_roof
-    return Cell("") if shares == (None, None) else Cell(" → ".join(notation.text(each, "%") for each in shares))
-
-
 def comparison_grid(
     summary: PairSummary, pairs: Sequence[Pair], notation: Notation, most: int | None = None, *, with_moved: bool = True
 ) -> Grid:
@@ -122,7 +131,7 @@ def comparison_grid(
             figure(pair.new_ns, "ns", notation),
             Cell(speedup_text(pair.speedup), pair.speedup),
             Cell(pair.verdict, tone=pair.verdict),
-            _roof_shares(pair, notation),
+            Cell(roof_shares_text(pair, notation)),
             _why(pair, notation) if with_moved else Cell(pair.reason or ""),
         ]
         for pair in shown
@@ -168,4 +177,4 @@ def _change(base: float | None, new: float | None, better: str) -> Cell:
     change = 100 * (new - base) / abs(base) if base else None
     is_telling = better != "neither" and (change is None or abs(change) >= 5)
     tone = _tone((new > base) == (better == "higher")) if is_telling else None
-    return Cell("from 0" if change is None else f"{change:+,.1f}%", change, tone)
+    return Cell("from 0", tone=tone) if change is None else change_cell(change, tone)

@@ -12,7 +12,7 @@ from kernelscope.units import Notation
 from ..figures.changes import changes_figure
 from . import blocks
 from .blocks import Block, Link
-from .comparison import comparison_grid, moved_text, speedup_text, tally
+from .comparison import comparison_grid, moved_text, speedup_text, tally, times_text
 from .grid import Cell, Grid, Heading
 from .summary import figure
 
@@ -22,14 +22,12 @@ _MINOR_PCT = 25
 _NOUNS = {"op": "operator", "shape": "operator", "case": "case"}
 _MATCHED_BY = {"op": "operator", "shape": "operator and shape", "case": "case and parameters", "pair": "your filter"}
 
-Runs: TypeAlias = tuple[RunResult, RunResult]
+Runs: TypeAlias = tuple[RunResult, RunResult]  # the baseline first
 Linker: TypeAlias = Callable[[Pair], Link | None]
 
 
-def comparison_blocks(
-    summary: PairSummary, pairs: Sequence[Pair], notation: Notation, runs: Runs | None = None
-) -> list[Block]:
-    """All of it, for a page without a chosen pair. `runs`, the baseline first, add their total times."""
+def comparison_blocks(summary: PairSummary, pairs: Sequence[Pair], notation: Notation, runs: Runs) -> list[Block]:
+    """All of it, for a page without a chosen pair."""
 
     def link(pair: Pair) -> Link | None:
         return None if pair.new_rank is None else {"sel": pair.new_rank}
@@ -76,11 +74,11 @@ def basis_text(pairs: Sequence[Pair]) -> str:
     return "Judged by a threshold on the time of one call, with no estimate of noise."
 
 
-def totals(summary: PairSummary, pairs: Sequence[Pair], notation: Notation, runs: Runs | None) -> Block | None:
+def totals(summary: PairSummary, pairs: Sequence[Pair], notation: Notation, runs: Runs) -> Block | None:
     if not summary.matched:  # the totals of unrelated runs would suggest a speedup
         return None
     tiles = []
-    if runs and summary.matched_by != "case":  # a benchmark's total says how often it was repeated
+    if summary.matched_by != "case":  # a benchmark's total says how often it was repeated
         before, after = (run.totals for run in runs)
         times = " → ".join(notation.text(side.total_ns, "ns") for side in (before, after))
         tiles.append(blocks.tile("Total time", times, f"{before.launches:,} → {counted(after.launches, 'launch')}"))
@@ -106,11 +104,7 @@ def changes_card(summary: PairSummary, pairs: Sequence[Pair], notation: Notation
     ]
     drawn = changes_figure(shown, [speedup_text(p.speedup) for p in shown], hovers, [link(p) or {} for p in shown])
     aside = "the worst, and those that won or lost most time" if len(shown) == MOST_BARS else ""
-    return blocks.card("Changes", blocks.plot(drawn) | {"label": "Speedups"}, aside=aside, name="changes")
-
-
-def times_text(pair: Pair, notation: Notation) -> str:
-    return f"{notation.text(pair.base_ns, 'ns')} → {notation.text(pair.new_ns, 'ns')} a call"
+    return blocks.card("Changes", blocks.plot(drawn, label="Speedups"), aside=aside, name="changes")
 
 
 def matches_card(

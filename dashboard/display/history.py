@@ -5,12 +5,12 @@ from datetime import datetime
 
 from kernelscope.errors import counted
 from kernelscope.history.gate import Judged
-from kernelscope.history.records import StoredRun
+from kernelscope.history.records import Origin, StoredRun
 from kernelscope.history.trends import Change, Trend
 from kernelscope.result import Pair
 from kernelscope.units import UNKNOWN, Notation
 
-from .comparison import WORST_FIRST, speedup_text, tally
+from .comparison import WORST_FIRST, change_cell, speedup_text, tally
 from .grid import Cell, Grid, Heading
 from .summary import figure
 
@@ -23,9 +23,13 @@ def verdict_line(results: Sequence[Judged], failing: Collection[str], has_passed
     return f"{outcome}: {tally(pairs) or 'no case ran'}"
 
 
+def branch_at_commit(origin: Origin) -> str:
+    return " at ".join(filter(None, [origin.branch, origin.short_commit]))
+
+
 def setting_line(judged: Judged) -> str:
     origin, summary = judged.entry.origin, judged.summary
-    at = " at ".join(filter(None, [origin.branch, origin.commit and origin.commit[:12]]))
+    at = branch_at_commit(origin)
     speedups = f"speedup {speedup_text(summary.geomean)} (geometric mean), worst {speedup_text(summary.worst)}"
     return " · ".join(filter(None, [origin.name, at, judged.entry.lane.label, speedups if summary.matched else None]))
 
@@ -80,9 +84,9 @@ def runs_grid(runs: Sequence[StoredRun], stored: int) -> Grid:
     rows = [
         [
             Cell(str(run.id), run.id),
-            time_cell(run.origin.time),
+            _time_cell(run.origin.time),
             Cell(run.origin.branch),
-            Cell((run.origin.commit or UNKNOWN)[:12], hint=run.origin.commit),
+            Cell(run.origin.short_commit or UNKNOWN, hint=run.origin.commit),
             Cell(run.lane.label),
             Cell(f"{run.cases:,}", run.cases),
             Cell(f"{run.failed:,}", run.failed, "failed") if run.failed else Cell(""),
@@ -116,7 +120,7 @@ def changes_grid(trends: Sequence[Trend], notation: Notation, most: int | None =
     rows = [
         [
             Cell(trend.series.short_name, hint=trend.series.name),
-            time_cell(change.time),
+            _time_cell(change.time),
             figure(change.before_ns, "ns", notation),
             figure(change.after_ns, "ns", notation),
             change_cell(change.pct, "slower" if change.pct > 0 else "faster"),
@@ -131,11 +135,7 @@ def changes_grid(trends: Sequence[Trend], notation: Notation, most: int | None =
     return Grid("Change points", headings, rows, notes).without_blank_columns(UNKNOWN)
 
 
-def change_cell(pct: float | None, tone: str | None = None) -> Cell:
-    return Cell(UNKNOWN if pct is None else f"{round(pct, 1) + 0.0:+,.1f}%", pct, tone)
-
-
-def time_cell(time: datetime) -> Cell:
+def _time_cell(time: datetime) -> Cell:
     return Cell(f"{time:%Y-%m-%d %H:%M}", time.timestamp())
 
 

@@ -11,9 +11,9 @@ from kernelscope.units import Notation
 from ..figures.trend import trend_figure
 from . import blocks
 from .blocks import Block
-from .comparison import WORST_FIRST
+from .comparison import WORST_FIRST, change_cell
 from .grid import Cell, Grid, Heading
-from .history import change_cell, changes_grid, newest_changes
+from .history import changes_grid, newest_changes
 from .summary import figure
 
 MOST_CHANGES = 200

@@ -7,17 +7,17 @@ from kernelscope.units import Notation
 
 from . import blocks, kernel_blocks
 from .blocks import Block
-from .comparison import moved_grid, speedup_text
-from .comparison_blocks import answer_block, basis_text, times_text
+from .comparison import moved_grid, roof_shares_text, speedup_text, times_text
+from .comparison_blocks import answer_block, basis_text
 
 
 def pair_answer(pair: Pair, notation: Notation, *, is_match: bool) -> Block:
     title = f"{pair.verdict.capitalize()}: {times_text(pair, notation)}"
     if pair.speedup:
         title += f", speedup {speedup_text(pair.speedup)}"
-    shares = pair.base_pct_of_roof, pair.new_pct_of_roof
+    shares = roof_shares_text(pair, notation)
     sentences = [
-        None if shares == (None, None) else f"Of its roof: {' → '.join(notation.text(each, '%') for each in shares)}.",
+        f"Of its roof: {shares}." if shares else None,
         f"{pair.reason[0].upper()}{pair.reason[1:].rstrip('.')}." if pair.reason else None,
         None if is_match else f"You picked these two; they need not do the same work. {basis_text([pair])}",
     ]

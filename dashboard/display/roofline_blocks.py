@@ -90,7 +90,7 @@ def layered_card(
     if any(layer.becomes and not layer.is_per_launch for layer in layers):
         parts.append("arrows lead from the baseline, where a point moved")
     return blocks.card(
-        "Roofline", blocks.plot(drawn, tall=tall) | {"label": "Roofline"}, blocks.notes(lines), aside=" · ".join(parts)
+        "Roofline", blocks.plot(drawn, tall=tall, label="Roofline"), blocks.notes(lines), aside=" · ".join(parts)
     )
 
 

@@ -67,6 +67,6 @@ def _markers(
 def _hover(trend: Trend, at: int, verdict: str, notation: Notation) -> str:
     origin = trend.runs[at].origin
     tools = ", ".join(f"{name} {version}" for name, version in origin.tools.items())
-    lines = [(origin.commit or "")[:12], f"{origin.time:%Y-%m-%d %H:%M} UTC", origin.node, tools]
+    lines = [origin.short_commit, f"{origin.time:%Y-%m-%d %H:%M} UTC", origin.node, tools]
     title = f"<b>{notation.text(trend.points[at].time_ns, 'ns')}, {verdict}</b>"
     return "<br>".join([title, *map(plain, filter(None, lines))])

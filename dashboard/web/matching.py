@@ -24,6 +24,7 @@ class Matching:
 
     @cached_property
     def pairs_of_runs(self) -> list[Pair]:
+        """With the ranks of the runs as they are shown, or none where they were regrouped to be compared."""
         return without_ranks(self.pairs) if self.regrouped_by else self.pairs
 
     def link(self, pair: Pair) -> Link:

@@ -49,6 +49,10 @@ class Origin(Struct, kw_only=True):
     environment: str | None = None
     tools: dict[str, str] = {}
 
+    @property
+    def short_commit(self) -> str | None:
+        return self.commit and self.commit[:12]
+
 
 class Series(Struct, frozen=True):
     """One case or kernel in one lane."""

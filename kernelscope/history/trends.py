@@ -38,8 +38,8 @@ class Change(Struct):
     @property
     def commits(self) -> str | None:
         """As `git log` takes it."""
-        ends = self.last_before.origin.commit, self.first_after.origin.commit
-        return "..".join(end[:12] for end in ends if end) if all(ends) else None
+        ends = self.last_before.origin.short_commit, self.first_after.origin.short_commit
+        return "..".join(filter(None, ends)) if all(ends) else None
 
     @property
     def time(self) -> datetime:

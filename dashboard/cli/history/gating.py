@@ -10,6 +10,7 @@ from kernelscope.history.gate import Judged, acceptances_of, check
 from kernelscope.history.store import Store
 from kernelscope.units import Notation
 
+from ...display.history import branch_at_commit
 from .. import console, inputs
 from ..results import failing_verdicts
 from . import verdicts
@@ -27,7 +28,7 @@ def add(args: argparse.Namespace) -> int:
         for entry, (run_id, is_new) in zip(entries, store.add(entries), strict=True):
             origin = entry.origin
             what = f"{counted(len(entry.measurements), 'case')} on {entry.lane.label}"
-            where = " at ".join(filter(None, [origin.branch, origin.commit and origin.commit[:12]]))
+            where = branch_at_commit(origin)
             outcome = "stored" if is_new else "already stored"
             print(console.printable(f"{origin.name}: {outcome} as run {run_id} in {store.name}: {what}, {where}"))
     return 0

@@ -1,13 +1,16 @@
 """The Kernel page: one verdict, its evidence and every panel."""
 
 from kernelscope.result import Kernel, Pair
+from kernelscope.units import Notation
 
-from ...display import kernel_blocks, panel_blocks
+from ...display import blocks, kernel_blocks, panel_blocks
 from ...display.blocks import Block
-from ...display.comparison import speedup_text
+from ...display.comparison import speedup_text, times_text
 from ...display.summary import noun
 from ..query import parts
-from .request import Content, Request, picker
+from .request import Content, Request
+
+_MOST_OPTIONS = 300
 
 
 def kernel(request: Request) -> Content:
@@ -15,7 +18,7 @@ def kernel(request: Request) -> Content:
     pair, base = _in_baseline(request)
     verdict, *sections = kernel_blocks.kernel_sections(view, notation, request.query.normalization, base)
     if pair and pair.speedup:
-        times = f"{notation.text(pair.base_ns, 'ns')} → {notation.text(pair.new_ns, 'ns')} a call"
+        times = times_text(pair, notation)
         verdict["text"] += f" Against {pair.base}: {times}, speedup {speedup_text(pair.speedup)} ({pair.verdict})."
     catalog = view.subject.catalog
     opened = [panel.id for panel in catalog.choose(parts(request.query.open))]
@@ -31,7 +34,7 @@ def _stepper(request: Request) -> Block:
     at = ranks.index(chosen.rank)
     return {
         "type": "stepper",
-        "fields": [picker("sel", name.capitalize(), kernels, chosen, request.notation)],
+        "fields": [_picker(name.capitalize(), kernels, chosen, request.notation)],
         "noun": name,
         "previous": ranks[at - 1],
         "next": ranks[at + 1],
@@ -39,9 +42,16 @@ def _stepper(request: Request) -> Block:
     }
 
 
+def _picker(label: str, among: list[Kernel], chosen: Kernel, notation: Notation) -> Block:
+    offered = {kernel.rank: kernel for kernel in (*among[:_MOST_OPTIONS], chosen)}
+    options = kernel_blocks.kernel_options(offered.values(), notation)
+    named = label if len(among) <= _MOST_OPTIONS else f"{label} (the longest {_MOST_OPTIONS}; search for others)"
+    return blocks.choice("sel", named, str(chosen.rank), options, ["bsel"])
+
+
 def _in_baseline(request: Request) -> tuple[Pair | None, Kernel | None]:
-    against, rank = request.comparison(), request.kernel.rank
-    pair = next((pair for pair in against[1] if pair.new_rank == rank), None) if against else None
+    matching, rank = request.matching(), request.kernel.rank
+    pair = next((pair for pair in matching.pairs_of_runs if pair.new_rank == rank), None) if matching else None
     if pair is None or request.base is None:
         return None, None
     return pair, next((each for each in request.base.view.kernels if each.rank == pair.base_rank), None)

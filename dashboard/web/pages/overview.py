@@ -21,13 +21,13 @@ MOST_GRID_ROWS = 2000
 def overview(request: Request) -> Content:
     query, shown, notation, kernel = request.query, request.shown, request.notation, request.kernel
     most = query.most(len(shown.run.kernels))
-    against = request.comparison()
+    matching = request.matching()
     listed, roofline, findings = shown.kept.get(("overview", most), lambda: _cards(request, most))
     grid = shown.kept.get(("grid", most, query.cols, query.per), lambda: _grid(request, listed, roofline is not None))
     lanes = shown.kept.get(("lanes", most), lambda: Lanes(shown.view, listed.kernels))
     timeline = shown.kept.get(("timeline", most, query.span), lambda: Timeline(shown.view, lanes, notation, query.span))
     top = blocks.present(
-        run_blocks.summary_strip(shown.run, notation, against[0] if against else None),
+        run_blocks.summary_strip(shown.run, notation, matching.summary if matching else None),
         run_blocks.warnings(shown.run),
         kernel_blocks.verdict(kernel, shown.run, notation, linked=True),
     )
@@ -35,7 +35,7 @@ def overview(request: Request) -> Content:
     below = [blocks.row(words, kernel_blocks.speed_of_light(kernel, notation, shown.view.subject.catalog))]
     # Facts differ in height from kernel to kernel, and would move the timeline from under the pointer.
     below.insert(1 if findings else 0, timeline.card(kernel.rank, fetches=True))
-    grid = with_speedups(grid, against[1]) if against else grid
+    grid = with_speedups(grid, matching.pairs_of_runs) if matching else grid
     return Content(top, grid, blocks.present(roofline), blocks.present(*below))
 
 

@@ -5,17 +5,16 @@ from dataclasses import dataclass, field
 
 from kernelscope.analysis.floors import Floors
 from kernelscope.analysis.view import View
-from kernelscope.result import Kernel, Pair, PairSummary
+from kernelscope.result import Kernel
 from kernelscope.units import Notation
 
-from ...display import blocks, kernel_blocks
+from ...display import kernel_blocks
 from ...display.blocks import Block
 from ..library import Shown
 from ..matching import Duel, Matching, duel_of, matching_of, ranked
 from ..query import Query
 
 MOST_FURTHER_RUNS = 4
-_MOST_OPTIONS = 300
 
 
 @dataclass
@@ -48,11 +47,6 @@ class Request:
     def kernel_view(self) -> View:
         return kernel_blocks.view_of(self.shown.view, self.kernel)
 
-    def comparison(self) -> tuple[PairSummary, list[Pair]] | None:
-        """The pairs' ranks are those of `shown` and `base`, or None where the runs were regrouped to be compared."""
-        matching = self.matching()
-        return (matching.summary, matching.pairs_of_runs) if matching else None
-
     def matching(self) -> Matching | None:
         return matching_of(self.base, self.shown, self.floors) if self.base else None
 
@@ -62,10 +56,3 @@ class Request:
     def compared_views(self) -> tuple[View, View] | None:
         """The two kernels that the Compare page sets side by side, the baseline's first."""
         return self.duel().views()
-
-
-def picker(key: str, label: str, among: list[Kernel], chosen: Kernel, notation: Notation) -> Block:
-    offered = {kernel.rank: kernel for kernel in (*among[:_MOST_OPTIONS], chosen)}
-    options = kernel_blocks.kernel_options(offered.values(), notation)
-    named = label if len(among) <= _MOST_OPTIONS else f"{label} (the longest {_MOST_OPTIONS}; search for others)"
-    return blocks.choice(key, named, str(chosen.rank), options, ["bsel"] if key == "sel" else [])
