@@ -51,7 +51,7 @@ def _runs(args: argparse.Namespace, store: Store) -> tuple[Sheet, Grid]:
 
 
 def _changes(args: argparse.Namespace, store: Store) -> tuple[Sheet, Grid]:
-    _stored(args, store)
+    _check_branch(args, store)
     branch, floors = shown_branch(args.branch, store.branches(), store.name), inputs.floors_of(args)
     found = []
     for lane in store.lanes(branch):
@@ -62,14 +62,21 @@ def _changes(args: argparse.Namespace, store: Store) -> tuple[Sheet, Grid]:
     return sheets.changes_sheet(found), grid
 
 
-def _stored(args: argparse.Namespace, store: Store) -> list[StoredRun]:
-    """Newest first."""
+def _check_branch(args: argparse.Namespace, store: Store) -> bool:
+    """False, with a word to the user, where the history is empty."""
     if not (branches := store.branches()):
         console.say(f"The history in {store.name} is empty. Store a result with 'history add'.")
-        return []
+        return False
     if args.branch and args.branch not in branches:
         hint = suggestion(args.branch, branches) or f" It has runs on {listed(branches, 6)}."
         raise HistoryError(f"{store.name}: has no run on the branch '{args.branch}'.{hint}")
+    return True
+
+
+def _stored(args: argparse.Namespace, store: Store) -> list[StoredRun]:
+    """Newest first."""
+    if not _check_branch(args, store):
+        return []
     runs = [run for run in store.runs(branch=args.branch) if (run.origin.commit or "").startswith(args.commit or "")]
     if not runs:
         raise HistoryError(f"{store.name}: has no run at a commit that starts with '{args.commit}'.")
