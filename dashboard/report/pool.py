@@ -36,7 +36,7 @@ class Pool:
         elif isinstance(value, list | tuple):
             value = [self.pack(each) for each in value]
         else:
-            value = value.encode(errors="replace").decode()
+            value = encodable(value)
             self.texts.add(value)
         encoded = embedded(value)
         if len(encoded) < _SHORTEST_SHARED and not encoded.startswith(b'"@'):
@@ -46,6 +46,11 @@ class Pool:
             self.items.append(value)
             self.size += len(encoded) + 1
         return f"@{self._places[encoded]}"
+
+
+def encodable(text: str) -> str:
+    """JSON cannot hold the bytes of a file name that is not UTF-8."""
+    return text.encode(errors="replace").decode()
 
 
 def embedded(value: Any) -> bytes:

@@ -8,8 +8,7 @@ from kernelscope.metrics.series import Normalization
 from kernelscope.result import Pair, PairSummary, PanelResult, RunResult
 from kernelscope.units import Notation
 
-from ..display import blocks as web
-from ..display import kernel_blocks, panel_blocks, roofline_blocks, run_blocks
+from ..display import blocks, kernel_blocks, panel_blocks, roofline_blocks, run_blocks
 from ..display.blocks import Block
 from ..display.comparison_blocks import comparison_blocks
 from ..display.explanation import explanation_blocks
@@ -17,7 +16,7 @@ from ..display.panels import has_data
 from ..display.summary import noun
 from ..display.timeline import timeline_card
 from ..figures.roofline import plotted_levels
-from .pool import Pool
+from .pool import Pool, encodable
 from .section import Section
 
 MOST_LISTED = 600
@@ -34,8 +33,8 @@ class Against(NamedTuple):
 
 
 class Writer:
-    def __init__(self, blocks: Sequence[str], normalization: Normalization, notation: Notation, runs: int) -> None:
-        self.blocks, self.normalization, self.notation = blocks, normalization, notation
+    def __init__(self, panels: Sequence[str], normalization: Normalization, notation: Notation, runs: int) -> None:
+        self.panels, self.normalization, self.notation = panels, normalization, notation
         self.most_listed, self.most_with_panels = max(20, MOST_LISTED // runs), max(1, MOST_WITH_PANELS // runs)
         self.has_timelines = runs <= _MOST_TIMELINES
         self.pool = Pool()
@@ -44,19 +43,20 @@ class Writer:
         notation, most = self.notation, self.most_listed
         outermost = roofline_blocks.usual_roofs(run, every_level=False)
         near = roofline_blocks.roofline_card(run, notation, outermost, most=most)
-        absence = None if near else web.notes([roofline_blocks.no_roofline(run)])
-        kernels = web.card(f"{noun(run).capitalize()}s", run_blocks.kernel_table(run, notation, most), absence)
-        thinned = web.notes([f"To keep it small, a report of over {_MOST_TIMELINES} runs has no timelines."])
+        absence = None if near else blocks.notes([roofline_blocks.no_roofline(run)])
+        kernels = blocks.card(f"{noun(run).capitalize()}s", run_blocks.kernel_table(run, notation, most), absence)
+        thinned = blocks.notes([f"To keep it small, a report of over {_MOST_TIMELINES} runs has no timelines."])
         timeline = timeline_card(view, notation) if self.has_timelines else thinned
         strip = run_blocks.summary_strip(run, notation, against.summary if against else None)
+        compared = comparison_blocks(against.summary, against.pairs, notation, (against.base, run)) if against else []
         regions = {
-            "top": web.present(strip, run_blocks.warnings(run)),
-            "middle": web.present(web.row(kernels, near), run_blocks.findings_card(run, notation), timeline),
-            "compare": comparison_blocks(*against[1:], notation, (against.base, run)) if against else [],
-            "roofline": web.present(self._roofline(run, against)),
+            "top": blocks.present(strip, run_blocks.warnings(run)),
+            "middle": blocks.present(blocks.row(kernels, near), run_blocks.findings_card(run, notation), timeline),
+            "compare": compared,
+            "roofline": blocks.present(self._roofline(run, against)),
         }
         return {
-            "name": _sound(run.name),
+            "name": encodable(run.name),
             "sections": {},
             **{key: self.pool.pack(each) for key, each in regions.items()},
         }
@@ -64,12 +64,12 @@ class Writer:
     def section(self, section: Section) -> dict[str, Any]:
         packed = {name: self.pool.pack(getattr(section, name)) for name in ("above", "absent", "below")}
         variants = {choice: self.pool.pack(shown) for choice, shown in section.variants.items()}
-        return {"title": _sound(section.title), "key": section.key, "variants": variants, **packed}
+        return {"title": encodable(section.title), "key": section.key, "variants": variants, **packed}
 
     def kernels(self, view: View, budget: int) -> dict[str, Any]:
         """The longest get charts and panels, the next only their verdict and evidence, and the rest only their row."""
         start, kernels, with_panels = self.pool.size, {}, 0
-        names = panel_blocks.panel_names(view, self.blocks)
+        names = panel_blocks.panel_names(view, self.panels)
         evaluated: dict[int, list[PanelResult]] = {}
         for at, kernel in enumerate(view.kernels[: self.most_listed]):
             spent = self.pool.size - start
@@ -90,7 +90,7 @@ class Writer:
         return {
             "kernels": kernels,
             "options": self.pool.pack(kernel_blocks.kernel_options(view.kernels[: len(kernels)], self.notation)),
-            "absent": self.pool.pack([web.notice("This kernel is not in the report", text)]),
+            "absent": self.pool.pack([blocks.notice("This kernel is not in the report", text)]),
             "explanations": self._explanations(view),
         }
 
@@ -112,7 +112,7 @@ class Writer:
 
     def _in_brief(self, view: View, with_panels: int) -> dict[str, Any]:
         why = f"To keep this file small, only the longest {with_panels} have panels."
-        notice = web.notice("No panels", f"{why} Write another report with -k {view.kernels[0].rank}.")
+        notice = blocks.notice("No panels", f"{why} Write another report with -k {view.kernels[0].rank}.")
         return self._kernel([*kernel_blocks.evidence(view, self.notation), notice], view, {})
 
     def _kernel(self, shown: list[Block], view: View, panels: dict[str, list[Block]]) -> dict[str, Any]:
@@ -131,8 +131,3 @@ class Writer:
             for name in view.subject.catalog.metrics
             if name in named
         }
-
-
-def _sound(text: str) -> str:
-    """JSON cannot hold the bytes of a file name that is not UTF-8."""
-    return text.encode(errors="replace").decode()

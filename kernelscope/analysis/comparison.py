@@ -103,9 +103,8 @@ def common_grouping(base: View, new: View) -> GroupBy | None:
 
 
 def _is_same(before: Kernel, after: Kernel) -> bool:
-    return (before.name == after.name and not before.params and not after.params) or _identity(before) == _identity(
-        after
-    )
+    is_plainly_same = before.name == after.name and not before.params and not after.params  # spares demangling
+    return is_plainly_same or _identity(before) == _identity(after)
 
 
 def _identity(kernel: Kernel, name: str | None = None) -> Hashable:
