@@ -13,16 +13,17 @@ _BRANCH_VARIABLES = ("GITHUB_HEAD_REF", "GITHUB_REF_NAME", "CI_COMMIT_REF_NAME",
 def git_state() -> tuple[str | None, str | None]:
     """The commit and branch."""
     commit = _git("rev-parse", "--verify", "--quiet", "HEAD")
-    branch = _git("symbolic-ref", "--short", "--quiet", "HEAD") if commit else None
+    branch = _git("symbolic-ref", "--quiet", "HEAD") if commit else None
+    branch = branch and branch.removeprefix("refs/heads/")  # git's own short form changes if a tag has the name
     return commit, branch or next(filter(None, map(os.environ.get, _BRANCH_VARIABLES)), None)
 
 
 def default_branch() -> str | None:
     if named := os.environ.get("CI_DEFAULT_BRANCH") or _github_default_branch():
         return named
-    if remote := _git("symbolic-ref", "--short", "--quiet", "refs/remotes/origin/HEAD"):
-        return remote.removeprefix("origin/")
-    known = (_git("for-each-ref", "--format=%(refname:short)", "refs/heads", "refs/remotes/origin") or "").split()
+    if remote := _git("symbolic-ref", "--quiet", "refs/remotes/origin/HEAD"):
+        return remote.removeprefix("refs/remotes/origin/")
+    known = (_git("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads", "refs/remotes/origin") or "").split()
     return next((name for name in USUAL_DEFAULT_BRANCHES if name in known or f"origin/{name}" in known), None)
 
 

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import fields
@@ -11,7 +12,7 @@ import pytest
 
 from kernelscope.cache import columns, folder, stamps
 from kernelscope.model import Labels
-from kernelscope.readers import cached, read_runs, run_folder
+from kernelscope.readers import cached, find_captures, read_runs, run_folder
 from kernelscope.readers.text import pieces
 
 from .synthetic import AMD, amd_launch, run_of
@@ -88,6 +89,23 @@ def test_an_input_that_may_still_be_changing_is_not_kept(capture, analyze, cache
     monkeypatch.setattr(stamps, "_tick_ns", lambda time_ns: 3600 * 10**9)
     analyze(capture)
     assert not list(cache.iterdir())
+
+
+def test_an_input_that_changed_since_it_was_recognised_is_not_kept(capture, cache):
+    (found,) = find_captures(capture)
+    time.sleep(0.02)
+    (capture / "launches.csv").touch()
+    found.open(cached.read_cached)
+    assert not list(cache.iterdir())
+
+
+def test_a_description_that_appears_above_a_table_is_noticed(corpus, tmp_path):
+    root = shutil.copytree(corpus("ascend/pt_qwen3_train/rank_2_ascend_pt"), tmp_path / "x_ascend_pt")
+    (table,), (description,) = root.glob("*/kernel_details.csv"), root.glob("profiler_info*")
+    aside = description.rename(tmp_path / "aside")
+    assert read_runs(table, cached=True)[0].provenance.rank is None
+    aside.rename(description)
+    assert read_runs(table, cached=True)[0].provenance.rank == 2
 
 
 def test_another_reader_reads_again(capture, analyze, reads, monkeypatch):

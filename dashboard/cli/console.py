@@ -9,6 +9,7 @@ from contextlib import contextmanager
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _PIPED_WIDTH = 120
+_PASSWORD = re.compile(r"(\w:/+[^:/@\s]*:)\S*(?=@)|([?&]passw(?:or)?d=)[^&\s]*", re.IGNORECASE)
 
 
 def printable(text: str) -> str:
@@ -18,8 +19,13 @@ def printable(text: str) -> str:
     return _CONTROL.sub(lambda match: " " if match[0].isspace() else "\ufffd", text)
 
 
+def without_passwords(text: str) -> str:
+    """A database's URL may be typed in the wrong place, and then quoted as a path or a stray argument."""
+    return _PASSWORD.sub(lambda match: f"{match[1] or match[2]}***", text)
+
+
 def say(text: str) -> None:
-    print(printable(text), file=sys.stderr, flush=True)
+    print(printable(without_passwords(text)), file=sys.stderr, flush=True)
 
 
 def complain(text: str) -> None:

@@ -10,7 +10,7 @@ from typing import NoReturn, Protocol
 from kernelscope import KernelscopeError, __version__
 
 from . import analyze, bench, calibrate, collect, compare, demo, doctor, evaluate, explain, history, report, serve
-from .console import complain
+from .console import complain, without_passwords
 from .outlets import guarded
 
 
@@ -43,7 +43,7 @@ COMMANDS: dict[str, Command] = {
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         """Leave out the usage text, which would bury the message."""
-        self.exit(2, f"{self.prog}: error: {message}. See '{self.prog} --help'.\n")
+        self.exit(2, f"{self.prog}: error: {without_passwords(message)}. See '{self.prog} --help'.\n")
 
 
 def build_parser() -> argparse.ArgumentParser:

@@ -1,7 +1,6 @@
 """Which branch, and which of its results, a case is judged against."""
 
 from collections.abc import Mapping, Sequence
-from itertools import dropwhile
 
 from ..analysis.decision import HISTORY_WINDOW
 from ..errors import HistoryError, listed, suggestion
@@ -44,8 +43,7 @@ def baseline_times(points: Sequence[Point], acceptances: Sequence[Acceptance]) -
     if latest is None or len(later) == HISTORY_WINDOW:
         return times
 
-    def is_as_before(time_ns: float) -> bool:
-        return abs(time_ns - latest.earlier_ns) < abs(time_ns - latest.accepted_ns)
-
-    # A change is accepted before it is merged, so the branch may stay at the old level for a while.
-    return [latest.accepted_ns, *dropwhile(is_as_before, times)]
+    # A change is accepted before it is merged, so the branch may stay at the old level, noise and all, for a while.
+    is_new = [abs(each - latest.accepted_ns) <= abs(each - latest.earlier_ns) for each in times]
+    landed = next((at for at in range(len(times)) if all(is_new[at : at + 2])), len(times))
+    return [latest.accepted_ns, *times[landed:]]

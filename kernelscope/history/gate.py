@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timezone
@@ -18,6 +17,7 @@ from ..errors import counted, listed
 from ..result import Kernel, Pair, PairSummary
 from .baselines import baseline_times
 from .entries import Stated, entry_of, series_by_rank
+from .missing import cases_due, ranks_due
 from .records import Acceptance, Entry, Measurement, Point, Series
 
 if TYPE_CHECKING:
@@ -43,18 +43,24 @@ class Judged:
         return summary_of(self.names, list(self.pairs.values()), self.view.ranking.by)
 
 
-def check(store: Store, views: Sequence[View], stated: Stated, branch: str, floors: Floors) -> list[Judged]:
+def check(
+    store: Store, views: Sequence[View], stated: Stated, branch: str, floors: Floors, *, has_all_ranks: bool = False
+) -> list[Judged]:
     """Reads the database, and never writes to it."""
     results = [Judged(view, entry_of(view, stated), branch) for view in views]
-    present = {series.key for each in results for series in series_by_rank(each.view, each.entry.lane)}
+    accounted = {series.key for each in results for series in series_by_rank(each.view, each.entry.lane)}
     for judged in results:
-        windows = _windows(store, judged)
+        windows, selection = _windows(store, judged), judged.view.selection
         _judge(judged, windows, store.acceptances(branch, windows), floors)
         _name_movers(store, judged, windows)
         if not windows:
             judged.notes.append(_why_no_history(store, judged))
-        elif not judged.view.selection.narrows_launches:
-            present |= _list_missing(store, judged, windows, present)
+        for due in [] if selection.narrows_launches else cases_due(store, branch, judged.entry, windows):
+            if due.series.key not in accounted and selection.could_pick(due.series.name, due.series.short_name):
+                accounted.add(due.series.key)
+                _list_missing(judged, due.series, due.time_ns)
+    for lane in ranks_due(store, branch, [each.entry.lane for each in results]) if has_all_ranks else ():
+        _list_missing(results[0], Series(lane.key, f"rank {lane.rank}", f"all of rank {lane.rank}"), None)
     return results
 
 
@@ -134,18 +140,9 @@ def _name_movers(store: Store, judged: Judged, windows: dict[str, list[Point]]) 
             pair.base_pct_of_roof = before.pct_of_roof
 
 
-def _list_missing(store: Store, judged: Judged, windows: dict[str, list[Point]], present: set[str]) -> set[str]:
-    """A database may hold several suites, so the cases due are those of the latest run that shares the most."""
-    shared = Counter(point.run_id for points in windows.values() for point in points)
-    most = max(shared.values())
-    (model,) = store.runs(ids=[run_id for run_id, count in shared.items() if count == most], limit=1)
-    due = [each for each in store.measurements(model.id) if each.status != "skipped"] if model.cases > most else []
-    lacking = [each for each in due if each.series.key not in present]
-    for each in lacking:
-        if judged.view.selection.could_pick(each.series.name, each.series.short_name):
-            pair = pair_of(judged.names, _stand_in(each.series, each.time_ns), None)
-            judged.pairs[each.series.key], pair.base_count = pair, None
-    return {each.series.key for each in lacking}
+def _list_missing(judged: Judged, series: Series, time_ns: float | None) -> None:
+    pair = pair_of(judged.names, _stand_in(series, time_ns), None)
+    judged.pairs[series.key], pair.base_count = pair, None
 
 
 def _why_no_history(store: Store, judged: Judged) -> str:

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import time
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -47,7 +46,7 @@ def read_cached(capture: Capture) -> Run:
 
 def _key(capture: Capture) -> str:
     """Paths count as given too, since warnings quote them."""
-    paths = [(str(path), str(path.absolute())) for path in (capture.path, *capture.files)]
+    paths = [(str(path), str(path.absolute())) for path in (capture.path, *capture.files, *capture.beside)]
     return hashlib.sha256(repr((reader_version(), capture.name, paths)).encode(errors="replace")).hexdigest()[:32]
 
 
@@ -64,14 +63,13 @@ def _open(entry: Path, capture: Capture) -> tuple[Run, Stamps]:
 
 
 def _read_into(draft: Path, entry: Path, capture: Capture) -> Run:
-    started_ns = time.time_ns()
     with kept_in(draft):
         with noting() as opened:
             run = capture.read()
         # Folders count, since a file that appears beside a capture may belong to it.
-        paths = {each for path in (*capture.files, *opened) for each in (path, path.parent)}
+        paths = {each for path in (*capture.files, *capture.beside, *opened) for each in (path, path.parent)}
         stamps = stamps_of(bytes(path.absolute()) for path in paths)
-        if not is_settled(stamps, started_ns):
+        if not is_settled(stamps, capture.found_ns):
             return run
         # Besides a full disk: a name that is not Unicode, a number beyond 64 bits, or another process was quicker.
         with suppress(OSError, Damaged, UnicodeError, OverflowError):

@@ -22,6 +22,8 @@ class Capture:
     files: Sequence[Path]  # every file that it accounts for, poorer forms of the same capture included
     read: Callable[[], Run]
     name: str = ""
+    beside: Sequence[Path] = ()  # other files that were looked at on its behalf
+    found_ns: int = 0  # when the search for it began, since recognising it may already have parsed it
 
     @property
     def size(self) -> int:

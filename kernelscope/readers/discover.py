@@ -1,6 +1,7 @@
 """Finds the captures in a file, a folder or a tree of folders."""
 
 import os
+import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -77,7 +78,7 @@ def read_runs(path: Path, *, cached: bool = False) -> list[Run]:
 
 def find_captures(path: Path) -> list[Capture]:
     """Recognise the captures at a path, named so that no two are alike. Raises where there is none."""
-    path = Path(os.path.normpath(path))
+    path, started_ns = Path(os.path.normpath(path)), time.time_ns()
     offered = _files_at(path)
     remaining = [file for file in offered if _is_readable(file)]
     captures: list[Capture] = []
@@ -91,7 +92,7 @@ def find_captures(path: Path) -> list[Capture]:
     captures.sort(key=lambda capture: (capture.path, capture.name))
     names = _names(path, captures)
     return [
-        replace(capture, name=name, read=partial(read_plausible, capture.read))
+        replace(capture, name=name, found_ns=started_ns, read=partial(read_plausible, capture.read))
         for capture, name in zip(captures, names, strict=True)
     ]
 

@@ -161,6 +161,46 @@ def test_missing_failed_skipped_and_new_cases(team):
     assert team.check(now, "-k", "kept") == (0, {"kept": "same"})
 
 
+def test_other_parameters_under_the_same_names_do_not_switch_the_gate_off(cli, saved):
+    def suite(**params):
+        return saved(run_of(launch("gemm", case="0"), cases=(Case("0", "gemm", params),)), str(len(params)))
+
+    cli("history", "add", suite(m=1), "--branch", "main")
+    outcome = cli("history", "check", suite(m=1, file="g"), "--format", "json")
+    assert (outcome.status, [pair["verdict"] for pair in outcome.json()["comparison"]]) == (1, ["new", "missing"])
+
+
+def test_a_lost_rank_is_missing(cli, saved):
+    ranks = [saved(run_of(launch(), provenance=Provenance(rank=rank)), f"job/rank{rank}") for rank in range(2)]
+    cli("history", "add", "job", "--branch", "main")
+    assert cli("history", "check", "job").status == cli("history", "check", ranks[0]).status == 0
+    (ranks[1] / "launches.csv").write_text("")
+    outcome = cli("history", "check", "job")
+    assert outcome.status == 1
+    assert "all of rank 1" in outcome.out
+
+
+def test_a_partial_result_is_stored_only_when_asked(team, cli):
+    assert (
+        "--allow-partial" in cli("history", "add", team.result({"a": 1}, status="partial"), "--branch", "b").refusal()
+    )
+    team.add({"a": 1}, "--allow-partial", status="partial")
+
+
+def test_one_noisy_run_before_the_merge_does_not_cancel_an_acceptance(team, cli):
+    team.settle(a=1000)
+    cli("history", "accept", team.result({"a": 1500}))
+    for ns in (1300, 1000, 1001, 1002):
+        team.add({"a": ns})
+    assert team.check({"a": 1501}) == (0, {"a": "same"})
+
+
+@pytest.mark.parametrize("words", [["--db", "URL", "list"], ["list", "URL"], ["list", "--bd", "URL"], ["add", "URL"]])
+@pytest.mark.parametrize("url", ["postgresql://u:s3cret@127.0.0.1:1/x", "mysql://127.0.0.1:1/x?password=s3cret"])
+def test_a_url_in_the_wrong_place_keeps_its_password(cli, words, url):
+    assert "s3cret" not in cli("history", *(word.replace("URL", url) for word in words)).refusal()
+
+
 def test_only_the_same_kind_of_device_and_suite_is_a_baseline(team):
     team.add({"a": 1000})
     assert team.check({"a": 9000}, device=Device("cpu", "another")) == (0, {"a": "new"})
@@ -218,6 +258,7 @@ def test_flags_win_over_the_input_and_the_input_over_git(team, cli, monkeypatch)
     assert "--branch" in cli("history", "add", team.result({"a": 1})).refusal()
     git("init", "-b", "master")
     git("commit", "--allow-empty", "-m", "first")
+    git("tag", "master")
     own = Provenance("2026-01-02T03:04:05+01:00", commit="abc", branch="topic", tools={"cuda": "12"})
     cli("history", "add", team.result({"a": 1}))
     cli("history", "add", team.result({"a": 2}, provenance=own))

@@ -18,7 +18,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         options.add_database(child)
         return child
 
-    _add_input(action("add", "Store results; one that is already there is not stored again"))
+    add = action("add", "Store results; one that is already there is not stored again")
+    add.add_argument("--allow-partial", action="store_true", help="store an interrupted or partly unreadable result")
+    _add_input(add)
 
     check = action("check", "Judge each case against its history; exit with 1 if any is slower, failed or missing")
     _add_judging(check)

@@ -3,9 +3,10 @@
 import argparse
 from collections import Counter
 
+from kernelscope.analysis.view import View
 from kernelscope.errors import HistoryError, InputError, counted
 from kernelscope.history.baselines import baseline_branch
-from kernelscope.history.entries import Stated, entry_of, moment
+from kernelscope.history.entries import Stated, entry_of, lane_of, moment
 from kernelscope.history.gate import Judged, acceptances_of, check
 from kernelscope.history.store import Store
 from kernelscope.units import Notation
@@ -18,7 +19,10 @@ from . import verdicts
 
 def add(args: argparse.Namespace) -> int:
     stated = _stated(args)
-    entries = [entry_of(view, stated) for view in inputs.open_views(args).views]
+    views = _views(args, stated)
+    if not args.allow_partial and any(view.subject.run.status == "partial" for view in views):
+        raise InputError("the result is partial, so later checks would not miss what it lacks. Give --allow-partial.")
+    entries = [entry_of(view, stated) for view in views]
     if not all(entry.origin.branch for entry in entries):
         raise InputError("neither the input nor git names a branch. Give one with --branch.")
     holders = Counter((each.series.key, entry.origin.branch) for entry in entries for each in entry.measurements)
@@ -71,7 +75,16 @@ ACTIONS = {"add": add, "check": judge, "accept": accept}
 def _checked(args: argparse.Namespace, store: Store) -> list[Judged]:
     stated, floors = _stated(args), inputs.floors_of(args)
     branch = baseline_branch(args.baseline_branch, store.branches(), store.name)
-    return check(store, inputs.open_views(args).views, stated, branch, floors)
+    views, paths = _views(args, stated), {path.resolve() for path in inputs.paths_of(args)}
+    is_folder_of_runs = any(view.subject.run.path and view.subject.run.path.resolve() not in paths for view in views)
+    return check(store, views, stated, branch, floors, has_all_ranks=is_folder_of_runs)
+
+
+def _views(args: argparse.Namespace, stated: Stated) -> list[View]:
+    views = inputs.open_views(args).views
+    if any(not (lane.device or lane.arch) for lane in (lane_of(view, stated) for view in views)):
+        console.warn(["The input names no one device, so results of any hardware share a history. Give --device NAME."])
+    return views
 
 
 def _stated(args: argparse.Namespace) -> Stated:

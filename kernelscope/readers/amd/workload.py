@@ -49,7 +49,7 @@ def _captures(folder: Path, found: WorkloadFiles, offered: set[Path]) -> Iterato
     for header in strays:
         if header.file.path in offered:
             alone = WorkloadFiles([header], sysinfo=found.sysinfo, roofline=found.roofline)
-            yield Capture(header.file.path, [header.file.path], partial(_read, alone))
+            yield Capture(header.file.path, [header.file.path], partial(_read, alone), beside=found.paths)
     if offered <= {header.file.path for header in strays}:
         return
     if broken:

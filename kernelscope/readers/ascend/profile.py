@@ -72,7 +72,7 @@ def _captures(place: Path, offered: list[InputFile], is_root: bool) -> Iterator[
     for forms in runs:
         stands_for_place = len(runs) == 1 and len(offered) > 1
         path = place if stands_for_place else forms[0].path
-        yield Capture(path, paths, partial(_read, forms, replace(beside, broken=found.broken)))
+        yield Capture(path, paths, partial(_read, forms, replace(beside, broken=found.broken)), beside=near.paths)
 
 
 def _forms(found: Sorted, is_root: bool) -> list[list[Form]]:
