@@ -1,6 +1,6 @@
 """Damaged captures of every layout end in a result or a refusal.
 
-KERNELSCOPE_FUZZ_TIMES multiplies the rounds, and KERNELSCOPE_FUZZ_SEED picks other ones.
+KERNELSCOPE_FUZZ multiplies the rounds, and KERNELSCOPE_FUZZ_SEED picks other ones.
 """
 
 import os
@@ -14,7 +14,7 @@ from .mutations import mutated, scrambled
 from .outcomes import ANALYSIS, PAGES, READING, Hang, take_through, write
 from .samples import SAMPLES, SYNTHETIC, run_folder, sample
 
-TIMES = int(os.environ.get("KERNELSCOPE_FUZZ_TIMES", "1"))
+TIMES = int(os.environ.get("KERNELSCOPE_FUZZ", "1"))
 SEED = os.environ.get("KERNELSCOPE_FUZZ_SEED", "0")
 ONE_OF_EACH_VENDOR = [
     *("run folder with work", "amd/roofonly-mi200", "nvidia/csv/rtx5090_fmha_details", "ascend/pt_memoryl0_2023"),
@@ -31,7 +31,7 @@ def kept_on_failure(files, folder, changes):
     try:
         yield write(files, folder)
     except (Exception, Hang) as error:
-        settings = f"KERNELSCOPE_FUZZ_SEED={SEED} KERNELSCOPE_FUZZ_TIMES={TIMES}"
+        settings = f"KERNELSCOPE_FUZZ_SEED={SEED} KERNELSCOPE_FUZZ={TIMES}"
         raise AssertionError(f"Repeat this test with {settings}, or analyze {folder} ({changes})") from error
     shutil.rmtree(folder)
 

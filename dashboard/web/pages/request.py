@@ -12,7 +12,7 @@ from ...display import kernel_blocks
 from ...display.blocks import Block
 from ..library import Shown
 from ..matching import Duel, Matching, duel_of, matching_of, ranked
-from ..query import Query
+from ..query import Query, parts
 
 MOST_FURTHER_RUNS = 4
 
@@ -46,6 +46,13 @@ class Request:
     @property
     def kernel_view(self) -> View:
         return kernel_blocks.view_of(self.shown.view, self.kernel)
+
+    @property
+    def addable(self) -> list[str]:
+        """The served runs that `also` could still name. It cannot carry a name that holds its separator."""
+        taken = (self.query.run, self.query.base, *parts(self.query.also))
+        is_full = len(self.also) >= MOST_FURTHER_RUNS
+        return [] if is_full else [name for name in self.names if name not in taken and parts(name) == (name,)]
 
     def matching(self) -> Matching | None:
         return matching_of(self.base, self.shown, self.floors) if self.base else None

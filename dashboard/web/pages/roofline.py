@@ -84,8 +84,7 @@ def _further_runs(request: Request) -> list[Block]:
         _toggle(f"also-{at}", f"{name} ✕", True, {"also": SEPARATOR.join(each for each in also if each != name)})
         for at, name in enumerate(also)
     ]
-    others = [name for name in request.names if name not in (query.run, query.base, *also) and parts(name) == (name,)]
-    options = [(SEPARATOR.join([*also, name]), name) for name in others] if len(also) < MOST_FURTHER_RUNS else []
+    options = [(SEPARATOR.join([*also, name]), name) for name in request.addable]
     adding = blocks.choice("also", "Add a run", query.also, [(query.also, "choose…"), *options])
     return blocks.present(
         {"type": "toggles", "groups": [("Also plotted", removals)]} if removals else None,

@@ -108,7 +108,7 @@ def _held(words: Words) -> Iterator[Block]:
 def _further_runs(request: Request) -> Iterator[Block]:
     query = request.query
     chosen = parts(query.also)[: len(request.also)]
-    others = [name for name in request.names if name not in (query.run, query.base, *chosen)]
+    others = request.addable
     if chosen or others:
         now = SEPARATOR.join(chosen)
         added = [(SEPARATOR.join([name, *chosen]), f"Add {name}") for name in others[:_MOST_OPTIONS]]

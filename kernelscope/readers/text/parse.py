@@ -16,6 +16,7 @@ from .mend import rewritten
 from .numbers import MISSING_WORDS
 
 _BLOCK_BYTES = 1 << 24  # no row may be longer
+_QUICK_BLOCK_BYTES = 1 << 21  # stays in a core's cache; a table with a longer row is parsed again as text
 _TAIL_BYTES = 1 << 20
 _Parse: TypeAlias = Callable[[pa.Buffer], "pa.Table | None"]
 csv.field_size_limit(max(csv.field_size_limit(), _BLOCK_BYTES))
@@ -123,7 +124,9 @@ def _parser(header: Header, names: Sequence[str], numeric: Sequence[str]) -> _Pa
 
     def parse(body: pa.Buffer) -> pa.Table | None:
         reading = arrow_csv.ReadOptions(
-            use_threads=body.size > _BLOCK_BYTES, block_size=_BLOCK_BYTES, column_names=numbered
+            use_threads=body.size > _BLOCK_BYTES,
+            block_size=_QUICK_BLOCK_BYTES if numeric else _BLOCK_BYTES,
+            column_names=numbered,
         )
         source = pa.BufferReader(arrow.valid_utf8(body))  # Arrow fails, aloud, to pass on an odd row that is not
         try:

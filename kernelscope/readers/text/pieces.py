@@ -72,8 +72,5 @@ def _spans(read: Callable[[int, int], bytes], size: int, is_whole_row: Callable[
 
 def _block(table: pa.Table) -> Floats:
     """A row for each column."""
-    if not table.num_rows:
-        return np.empty((table.num_columns, 0))
-    (batch,) = table.combine_chunks().to_batches()
-    values: Floats = batch.to_tensor(null_to_nan=True, row_major=False).to_numpy().T
-    return values
+    tensors = (batch.to_tensor(null_to_nan=True, row_major=False) for batch in table.to_batches() if batch.num_rows)
+    return np.concatenate([np.empty((table.num_columns, 0)), *(each.to_numpy().T for each in tensors)], axis=1)
