@@ -33,11 +33,11 @@ CHANGES = {
     "Range of 1,000 launches": [{"launches": f"{n}-{n + 999}"} for n in range(11)],
     "Range of 90,000 launches": [{"launches": f"{n}-{n + 89_999}"} for n in range(5)],
 }
-# Changes that a run of one kernel allows too.
+# Changes that three launches of three kernels allow too. `exclude` makes each view new to the server.
 CLICKED = {
-    "Kernel, on the Overview": [{"page": "overview", "sel": n} for n in range(8)],
-    "Kernel, on the Kernel page": [{"page": "kernel", "sel": n, "open": f"2;{n}"} for n in range(8)],
-    "Kernel filter": [{"page": "overview", "sel": None, "k": f"re:vec|kern_{n}"} for n in range(2, 10)],
+    "Kernel, on the Overview": [{"page": "overview", "sel": n % 3} for n in range(12)],
+    "Kernel, on the Kernel page": [{"page": "kernel", "sel": n % 3} for n in range(12)],
+    "Kernel filter": [{"page": "overview", "sel": None, "k": n % 3, "exclude": f"none {n}"} for n in range(12)],
 }
 UNTIL_PAINTED = """async (changes) => {
     const frame = () => new Promise(requestAnimationFrame);
@@ -108,7 +108,7 @@ def main() -> None:
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
-        with serving(args.command, workload_of(args, scratch, None), scratch) as url:
+        with serving(args.command, workload_of(args, scratch, 3), scratch) as url:
             small = painting_ms(url)
         with serving(args.command, workload_of(args, scratch, LAUNCHES), scratch) as url:
             large = painting_ms(url)
@@ -126,7 +126,7 @@ def main() -> None:
         )
         sent = max(len(text) for _, _, text in own) / 1e3
         rows.append([change, f"{median(times):.0f} ms", f"{max(times):.0f} ms", f"{sent:.0f} kB", *painted])
-    print_table(["Change of", "Server, median", "Worst", "Most sent", "Painted, small run", "Large run", "Ratio"], rows)
+    print_table(["Change of", "Server, median", "Worst", "Most sent", "Painted, 3 launches", "100,000", "Ratio"], rows)
     waits, wrong = [1e3 * seconds for seconds, _ in crowd], sum(not is_right for _, is_right in crowd)
     print(f"\n{PEOPLE} people, {len(crowd)} answers, {wrong} mixed up.", end=" ")
     print(f"Median {median(waits):.0f} ms, 95th percentile {quantiles(waits, n=20)[-1]:.0f} ms.")

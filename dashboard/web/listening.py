@@ -1,6 +1,7 @@
 """The socket and the server on it."""
 
 import errno
+import gc
 import logging
 import re
 import socket
@@ -57,6 +58,7 @@ def serve_forever(app: Flask, listener: socket.socket, prefix: str) -> None:
             environ["PATH_INFO"] = prefix if path == prefix[:-1] else prefix + path.lstrip("/")
         return app(environ, respond)
 
+    gc.set_threshold(10_000)  # unlike a command, a server lives long enough for cycles to matter
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a queue is normal while panels open together
     limits = {"threads": 8, "connection_limit": 500, "max_request_body_size": MOST_BODY_BYTES}
     create_server(under_prefix, sockets=[listener], ident="kernelscope", **limits).run()  # type: ignore[arg-type]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import weakref
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from functools import cached_property, lru_cache, reduce
@@ -26,7 +27,7 @@ class Quantities:
     """Every array has a value for each launch of the scope, with NaN for unknown."""
 
     def __init__(self, scope: Scope) -> None:
-        self._scope = scope
+        self._scope: Scope = weakref.proxy(scope)  # its owner: a cycle would keep both, and their columns, for long
         self._subject = scope.subject
         self._catalog = scope.subject.catalog
 

@@ -190,14 +190,20 @@ def test_a_large_run_loads_without_holding_up_others(site, tmp_path, monkeypatch
     assert reads == ["large", "first"]
 
 
-def test_closed_runs_leave_memory(site, tmp_path):
+@pytest.fixture
+def no_cycle_collector():
+    gc.disable()
+    yield
+    gc.enable()
+
+
+def test_closed_runs_leave_memory_at_once(site, tmp_path, no_cycle_collector):
     names = [synthetic.write(tmp_path / "served" / f"run{n}").name for n in range(library.MOST_OPEN_RUNS + 4)]
     held = []
     for name, base in zip(names, ["first", *names], strict=False):
         for page in ("overview", "kernel", "roofline", "compare", "sweeps"):
             assert not site.page(Query(page=page, run=name, base=base))["top"][0].get("error")
         held.append(weakref.ref(site.library.open(name).run.launches))
-    gc.collect()
     assert sum(each() is not None for each in held) == library.MOST_OPEN_RUNS
 
 
