@@ -1,5 +1,8 @@
 import gc
 import shutil
+import signal
+from functools import cache
+from pathlib import Path
 
 import pytest
 
@@ -14,6 +17,8 @@ QUICK = ("analysis", "cli", "readers")
 def pytest_configure():
     # A full garbage collection walks all of torch and pandas, so they are made rare, and skip what imports made.
     gc.set_threshold(100_000)
+    # A shell starts a background job with Ctrl-C ignored, and some tests press it.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_collection_modifyitems(items):
@@ -45,11 +50,15 @@ def corpus(tmp_path_factory):
     """Gives a copy of a corpus item without its `expected*` files, some of which are valid input."""
     root = tmp_path_factory.mktemp("corpus")
 
+    def copy_if_absent(source, copy):
+        """One item may lie within another."""
+        if not Path(copy).exists():
+            shutil.copy2(source, copy)
+
+    @cache
     def copy_of(item):
-        source, copy = in_corpus(item), root / item
-        if not copy.exists():
-            shutil.copytree(source, copy, ignore=shutil.ignore_patterns("expected*"))
-        return copy
+        ignored = shutil.ignore_patterns("expected*")
+        return shutil.copytree(in_corpus(item), root / item, False, ignored, copy_if_absent, dirs_exist_ok=True)
 
     return copy_of
 
