@@ -139,7 +139,12 @@ def main() -> None:
         ("Ascend rows", 1_000_000, partial(ascend_text, args.ascend), screens),
         ("ncu launches, details page", 10_000, partial(ncu_text, args.ncu_details), screens),
         ("ncu launches, raw page", 10_000, partial(ncu_text, args.ncu_raw), screens),
-        ("distinct kernels", 20_000, kernels, [*screens, ["analyze", "--format", "json"], ["compare"]]),
+        (
+            "distinct kernels",
+            20_000,
+            kernels,
+            [*screens, ["analyze", "--format", "json"], ["compare", "--threshold=50"]],
+        ),
     ]
     table, worst = [], 0.0
     for title, size, text, commands in cases:
