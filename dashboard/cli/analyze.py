@@ -4,7 +4,7 @@ import argparse
 import shlex
 from typing import TYPE_CHECKING
 
-from . import habits, options, report, serve
+from . import console, habits, options, report, serve
 
 if TYPE_CHECKING:
     from kernelscope.result import Result
@@ -25,28 +25,34 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> int:
     from . import inputs, results
 
-    habits.translate(args)
-    if args.list_metrics:
-        results.emit_sheet(args, habits.metric_list(args))
-    elif args.gui:
-        return serve.execute(args)
-    elif args.output and args.output.suffix.lower() == ".html" and not args.format:
-        args.blocks = ["roofline"] if args.roof_only else args.blocks
-        report.write(args, inputs.open_views(args))
-    elif (result := show(args)) and results.format_of(args) == "table" and not args.output:
+    if (result := show(args)) and results.format_of(args) == "table" and not args.output:
         paths = shlex.join(map(str, inputs.paths_of(args)))
         print(f"\n{results.terminal_pen().next_steps([*_next_flags(args, result), f'kernelscope serve {paths}'])}")
     return 0
 
 
-def show(args: argparse.Namespace) -> "Result":
+def show(args: argparse.Namespace) -> "Result | None":
+    """None where the flags ask for the dashboard or a list of metrics."""
     from . import inputs, results
 
+    habits.translate(args)
+    if args.list_metrics:
+        results.emit_sheet(args, habits.metric_list(args))
+        return None
+    if args.gui:
+        serve.execute(args)
+        return None
     results.format_of(args)
     opened = inputs.open_views(args)
     result = inputs.result_of(args, opened)
     habits.narrow_roofline(args, result)
-    results.emit(args, result, opened.views)
+    if args.output and args.output.suffix.lower() == ".html" and not args.format:
+        if args.mem_level or args.kernel_names:
+            console.warn(["--mem-level and --kernel-names apply to tables. A report plots every level."])
+        args.blocks = ["roofline"] if args.roof_only else args.blocks
+        report.write(args, opened)
+    else:
+        results.emit(args, result, opened.views)
     if args.save_dfs:
         habits.save_tables(args.save_dfs, result)
     return result

@@ -4,7 +4,7 @@ import argparse
 
 from kernelscope.errors import InputError
 
-from . import analyze, habits
+from . import analyze
 
 SUMMARY = "Say which kernels got faster or slower; exit with 1 if any got slower or failed"
 
@@ -20,6 +20,6 @@ def execute(args: argparse.Namespace) -> int:
 
     if len(inputs.paths_of(args)) < 2:
         raise InputError("a comparison needs two paths: kernelscope compare BASE NEW")
-    habits.translate(args)
     result = analyze.show(args)
-    return int(any(pair.verdict in results.failing_verdicts(args) for pair in result.comparison or ()))
+    pairs = result.comparison if result else None
+    return int(any(pair.verdict in results.failing_verdicts(args) for pair in pairs or ()))

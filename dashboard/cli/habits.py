@@ -50,7 +50,9 @@ def translate(args: argparse.Namespace) -> None:
         args.all = True
     if args.gui is not None or args.random_port:
         port = 0 if args.random_port else args.gui if args.gui >= 0 else None
-        vars(args).update(gui=True, port=port, host="127.0.0.1", no_token=False, url_prefix="/")
+        server = argparse.ArgumentParser()
+        options.add_server(server)
+        vars(args).update(vars(server.parse_args([])), gui=True, port=port)
 
 
 def narrow_roofline(args: argparse.Namespace, result: "Result") -> None:

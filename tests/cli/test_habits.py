@@ -5,7 +5,7 @@ import io
 
 import pytest
 
-from kernelscope.dashboard.cli import serve
+from kernelscope.dashboard.web import listening
 
 from ..synthetic import AMD, amd_launch, run_of
 
@@ -75,7 +75,17 @@ def test_metrics_of_each_launch(cli, folder):
     ("flags", "port"), [(["--gui"], None), (["--gui", 8123], 8123), (["--gui", "--random-port"], 0)]
 )
 def test_gui_serves_on_loopback(cli, folder, monkeypatch, flags, port):
-    asked = []
-    monkeypatch.setattr(serve, "execute", lambda args: asked.append((args.host, args.port, args.no_token)) or 0)
-    assert cli("analyze", "-p", folder, *flags).status == 0
-    assert asked == [("127.0.0.1", port, False)]
+    asked, apps, listen = [], [], listening.listen
+    monkeypatch.setattr(listening, "listen", lambda *address: asked.append(address) or listen("127.0.0.1", 0))
+    monkeypatch.setattr(listening, "serve_forever", lambda app, *_: apps.append(app))
+    outcome = cli("analyze", "-p", folder, *flags)
+    assert (outcome.status, asked) == (0, [("127.0.0.1", port)])
+    client = apps[0].test_client()
+    assert client.get("/").status_code == 403
+    assert client.get(f"/?{outcome.out.strip().partition('?')[2]}", follow_redirects=True).status_code == 200
+
+
+def test_a_comparison_as_a_report_keeps_its_exit_status(cli, folder, saved, tmp_path):
+    slower = saved(run_of(amd_launch(LONG_NAME, duration_ns=1e9), device=AMD), "slower")
+    assert cli("compare", folder, slower, "-o", tmp_path / "both.html").status == 1
+    assert (tmp_path / "both.html").read_text().lower().startswith("<!doctype html>")
