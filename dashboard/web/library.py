@@ -1,6 +1,5 @@
 """The runs that are open, and the views of them. All of it is shared, and none of it belongs to a visitor."""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -8,7 +7,7 @@ from typing import Any
 
 from kernelscope.analysis.selection import Selection
 from kernelscope.analysis.view import View
-from kernelscope.errors import InputError
+from kernelscope.errors import InputError, KernelscopeError
 from kernelscope.metrics.subject import Settings, Subject
 from kernelscope.model import Run
 from kernelscope.result import RunResult
@@ -83,8 +82,5 @@ class Library(Listing):
     def _opened(self, entry: Entry) -> OpenRun | str:
         try:
             return OpenRun(self.read(entry), self.settings)
-        except InputError as fault:
+        except KernelscopeError as fault:
             return str(fault)
-        except Exception as error:  # or a visitor would wait for a load that starts again and again
-            logging.getLogger(__name__).exception("reading %s", entry.capture.path)
-            return f"{entry.capture.path}: reading it failed ({type(error).__name__}). The server's log has more."

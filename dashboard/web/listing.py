@@ -1,5 +1,6 @@
 """The runs under the served paths. The browser names a run from the listing, and never gives a path."""
 
+import logging
 import time
 from collections import Counter
 from collections.abc import Hashable, Sequence
@@ -7,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from threading import Lock
 
-from kernelscope.errors import InputError, suggestion
+from kernelscope.errors import InputError, KernelscopeError, suggestion
 from kernelscope.model import Run
 from kernelscope.readers import find_captures
 from kernelscope.readers.cached import read_cached
@@ -57,8 +58,15 @@ class Listing:
 
     def read(self, entry: Entry) -> Run:
         """Links are checked again as each file is opened, since they may have changed."""
-        with confined_to(self._served):
-            return entry.capture.open(self._read)
+        try:
+            with confined_to(self._served):
+                return entry.capture.open(self._read)
+        except KernelscopeError:
+            raise
+        except Exception as error:  # or one file would take down the list of runs, and its load start again and again
+            logging.getLogger(__name__).exception("reading %s", entry.capture.path)
+            cause = f"reading it failed ({type(error).__name__}). The server's log has more."
+            raise InputError(f"{entry.capture.path}: {cause}") from error
 
     def _scan(self, *, strict: bool) -> dict[str, Entry]:
         found: list[tuple[Path, Capture]] = []

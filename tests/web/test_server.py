@@ -28,6 +28,7 @@ from kernelscope.dashboard.web.query import Query
 from kernelscope.dashboard.web.site import Site
 from kernelscope.errors import InputError
 from kernelscope.metrics.subject import Settings
+from kernelscope.readers.capture import Capture
 from kernelscope.units import Notation
 
 from . import synthetic
@@ -102,6 +103,15 @@ def test_new_and_broken_runs_appear(site, tmp_path):
     runs = listed(site)
     assert list(runs["runs"]) == ["first", "second"]
     assert "launches.csv" in runs["broken"]["cut"]
+
+
+def test_a_readers_own_fault_leaves_the_other_runs_listed(site, tmp_path, monkeypatch):
+    synthetic.write(tmp_path / "served" / "odd")
+    real = Capture.open
+    monkeypatch.setattr(Capture, "open", lambda each, read: 1 / 0 if each.name == "odd" else real(each, read))
+    runs = listed(site)
+    assert list(runs["runs"]) == ["first"]
+    assert "ZeroDivisionError" in runs["broken"]["odd"]
 
 
 def test_visitors_do_not_see_each_others_filters(site):
