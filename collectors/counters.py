@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 
 from kernelscope.chips import figure_names
-from kernelscope.formula import Formula
 from kernelscope.metrics.catalog import Catalog, Panel
 from kernelscope.metrics.vocabulary import KERNEL_NAMES, LAUNCH_NAMES, QUANTITY_NAMES
 from kernelscope.model.launches import COMMON_COLUMNS
@@ -38,9 +37,11 @@ def counters_behind(catalog: Catalog, names: Iterable[str]) -> list[str]:
 
     def visit(name: str) -> None:
         if name not in seen:
-            formulas = _definitions(catalog, name)
-            seen[name] = not formulas and name not in others and not catalog.hardware_lacks(name.partition("[")[0])
-            for used in (each for formula in formulas for each in formula.names):
+            parts = catalog.parts(name)
+            if parts is None and name in catalog.metrics:
+                parts = [each for formula in catalog.metrics[name].formulas for each in formula.names]
+            seen[name] = parts is None and name not in others and not catalog.hardware_lacks(name.partition("[")[0])
+            for used in parts or ():
                 visit(used)
 
     for name in names:
@@ -54,13 +55,3 @@ def _names_in(panels: Iterable[Panel]) -> Iterator[str]:
             yield from (name for formula in metric.formulas for name in formula.names)
             if metric.is_normalized:
                 yield from ("waves", "cycles")
-
-
-def _definitions(catalog: Catalog, name: str) -> list[Formula]:
-    kind, _, key = name.partition("_")
-    sections = {"ops": catalog.operations, "bytes": catalog.traffic, "peak": catalog.peaks, "roof": catalog.peaks}
-    if term := catalog.terms.get(name) or sections.get(kind, {}).get(key):
-        return [term.formula]
-    if name == "flops":
-        return [term.formula for term in catalog.operations.values()]
-    return catalog.metrics[name].formulas if name in catalog.metrics else []

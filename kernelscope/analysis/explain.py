@@ -17,7 +17,7 @@ from ..metrics.omniperf.sheet import is_evaluated
 from ..metrics.raw import RAW_PREFIX
 from ..metrics.scope import Scope
 from ..metrics.series import Normalization, divisor_of, unit_of
-from ..metrics.vocabulary import LAUNCH_NAMES, QUANTITY_NAMES
+from ..metrics.vocabulary import LAUNCH_NAMES, QUANTITY_NAMES, is_integer_work
 from ..result import MetricValue
 from .metric_values import evaluate_metric
 from .view import View
@@ -181,14 +181,13 @@ def _with_value(entry: Input, value: Value) -> Input:
 
 
 def _definition(name: str, catalog: Catalog) -> tuple[str | None, Sequence[str]]:
-    kind, _, key = name.partition("_")
-    sections = {"ops": catalog.operations, "bytes": catalog.traffic, "peak": catalog.peaks}
-    if term := catalog.terms.get(name) or sections.get(kind, {}).get(key):
+    if term := catalog.term(name):
         return term.formula.text, term.formula.names
     if metric := catalog.metrics.get(name):
         parts = [formula for formula in (metric.amount, metric.per) if formula]
         return " / ".join(f"({part.text})" for part in parts), [each for part in parts for each in part.names]
-    return LAUNCH_NAMES.get(name) or QUANTITY_NAMES.get(name), ()
+    summed = [part for part in catalog.parts(name) or () if name != "flops" or not is_integer_work(part)]
+    return LAUNCH_NAMES.get(name) or QUANTITY_NAMES.get(name), summed
 
 
 def _equivalents(metric: Metric, vendor: str | None) -> Iterator[Equivalent]:

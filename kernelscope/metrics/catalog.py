@@ -133,6 +133,21 @@ class Catalog:
         formulas = [*(term.formula for term in terms), *(each for m in self.metrics.values() for each in m.formulas)]
         return {name for formula in formulas for name in formula.names}
 
+    def term(self, name: str) -> Term | None:
+        """What defines a shared term, or a common quantity such as `bytes_dram`, on this architecture."""
+        kind, _, key = name.partition("_")
+        sections = {"ops": self.operations, "bytes": self.traffic, "peak": self.peaks}
+        return self.terms.get(name) or sections.get(kind, {}).get(key)
+
+    def parts(self, name: str) -> Sequence[str] | None:
+        """The names that a term or a common quantity is worked out from. None for any other name."""
+        if term := self.term(name):
+            return term.formula.names
+        if name == "flops":
+            return [f"ops_{key}" for key in self.operations]  # integer work too, which may be why a pipe was busy
+        kind, _, key = name.partition("_")
+        return [f"peak_{key}"] if kind == "roof" and key in self.peaks else None
+
     def metric(self, name: str) -> Metric | None:
         return self.metrics.get(name) or self.raw.get(name) or self.sheet_metrics.get(name)
 

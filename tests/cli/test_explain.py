@@ -24,6 +24,13 @@ def test_with_a_run_the_inputs_have_values(cli, folder, name):
     assert "50%, from 25% to 75%" in cli("explain", name, folder).out
 
 
+def test_flops_are_followed_down_to_their_counters(cli, folder):
+    (explanation,) = cli("explain", "total_flops", folder, "--format", "json").json()["explanations"]
+    inputs = [each["name"] for each in explanation["inputs"]]
+    assert {"flops", "ops_matrix_bf16", "SQ_INSTS_VALU_MFMA_MOPS_BF16"} <= set(inputs)
+    assert not any("int8" in name for name in inputs)
+
+
 def test_a_missing_input_is_named(cli, folder):
     lines = cli("explain", "l2_hit_rate", folder).out.splitlines()
     assert any(line.startswith("TCC_MISS_sum") and line.endswith("not collected") for line in lines)
