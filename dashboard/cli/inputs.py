@@ -1,17 +1,14 @@
 """From parsed flags to opened runs and their result."""
 
 import argparse
-import os
-from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from kernelscope.analysis.floors import Floors, floor_of, floors_in
 from kernelscope.analysis.selection import Selection, matches_any
 from kernelscope.analysis.view import ALL_PANELS, Pairing, View, analyze
-from kernelscope.errors import HistoryError, InputError, OutputError, SelectionError
+from kernelscope.errors import InputError, OutputError, SelectionError
 from kernelscope.metrics.subject import Settings, Subject
 from kernelscope.opening import read_paths
 from kernelscope.readers import find_captures
@@ -19,11 +16,8 @@ from kernelscope.result import Result
 from kernelscope.units import Notation
 
 from .console import warn
-from .options import FILTERS, USUAL_DATABASE
+from .options import FILTERS
 from .waiting import progress_shown
-
-if TYPE_CHECKING:
-    from kernelscope.history.store import Store
 
 
 @dataclass(frozen=True)
@@ -49,28 +43,6 @@ def notation_of(args: argparse.Namespace) -> Notation:
 def floors_of(args: argparse.Namespace) -> Floors:
     named = [floor_of(*text.rpartition("=")[::2]) for text in args.floor]
     return Floors(args.threshold, (*named, *(floors_in(args.floors) if args.floors else ())))
-
-
-def history_of(args: argparse.Namespace, *, writable: bool = False) -> "AbstractContextManager[Store]":
-    from kernelscope.history.store import open_store
-
-    return open_store(args.db or os.environ.get("KERNELSCOPE_DB") or USUAL_DATABASE, ssh=args.ssh, writable=writable)
-
-
-@contextmanager
-def history_if_any(args: argparse.Namespace) -> "Iterator[Store | None]":
-    """For pages that can do without one. Only a database that --db names must be usable."""
-    is_named = bool(getattr(args, "db", None))
-    with ExitStack() as stack:
-        store = None
-        if "db" in args and (is_named or os.environ.get("KERNELSCOPE_DB") or Path(USUAL_DATABASE).is_file()):
-            try:
-                store = stack.enter_context(history_of(args))
-            except HistoryError as fault:
-                if is_named:
-                    raise
-                warn([f"The history is left out. {fault}"])
-        yield store
 
 
 def blocks_of(args: argparse.Namespace) -> Sequence[str]:

@@ -33,9 +33,9 @@ def write(args: argparse.Namespace, opened: "Opened") -> None:
     from kernelscope.analysis.view import ALL_PANELS
 
     from ..report import render_report
-    from . import inputs, results
+    from . import database, inputs, results
 
-    with inputs.history_if_any(args) as history:
+    with database.history_if_any(args) as history:
         page = render_report(
             opened.views,
             inputs.blocks_of(args) or ALL_PANELS,

@@ -29,7 +29,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> int:
     from ..web import access, listening
     from ..web.library import Library
-    from . import inputs
+    from . import database, inputs
 
     prefix = listening.checked_prefix(args.url_prefix)
     is_history_alone = getattr(args, "db", None) and not (args.paths or args.flagged_paths)
@@ -38,7 +38,7 @@ def execute(args: argparse.Namespace) -> int:
     )
     query = _first_query(args, library)
     _check(library, query)
-    with inputs.history_if_any(args) as history, listening.listen(args.host, args.port) as listener:
+    with database.history_if_any(args) as history, listening.listen(args.host, args.port) as listener:
         from ..web.app import create_app
         from ..web.site import Site
 

@@ -12,7 +12,7 @@ from kernelscope.history.store import Store
 from kernelscope.units import Notation
 
 from ...display.history import branch_at_commit
-from .. import console, inputs
+from .. import console, database, inputs
 from ..results import failing_verdicts
 from . import verdicts
 
@@ -28,7 +28,7 @@ def add(args: argparse.Namespace) -> int:
     holders = Counter((each.series.key, entry.origin.branch) for entry in entries for each in entry.measurements)
     if max(holders.values()) > 1:
         console.warn(["These runs share cases, which get one history. If they are other workloads, use --suite."])
-    with inputs.history_of(args, writable=True) as store:
+    with database.history_of(args, writable=True) as store:
         for entry, (run_id, is_new) in zip(entries, store.add(entries), strict=True):
             origin = entry.origin
             what = f"{counted(len(entry.measurements), 'case')} on {entry.lane.label}"
@@ -43,7 +43,7 @@ def judge(args: argparse.Namespace) -> int:
     for path, _ in targets:
         inputs.protect_inputs(path, inputs.paths_of(args))
     failing = failing_verdicts(args) | (set() if args.allow_missing else {"missing"})
-    with inputs.history_of(args) as store:
+    with database.history_of(args) as store:
         outcome = verdicts.Outcome(_checked(args, store), failing, args.strict)
     verdicts.emit(args, outcome, targets)
     return int(not outcome.has_passed)
@@ -51,7 +51,7 @@ def judge(args: argparse.Namespace) -> int:
 
 def accept(args: argparse.Namespace) -> int:
     wanted = ("slower", "faster", "inconclusive", "same") if args.kernels else ("slower",)
-    with inputs.history_of(args) as store:
+    with database.history_of(args) as store:
         results = _checked(args, store)
     acceptances = [each for judged in results for each in acceptances_of(judged, wanted, args.note)]
     if not acceptances:
@@ -60,7 +60,7 @@ def accept(args: argparse.Namespace) -> int:
             raise HistoryError(" ".join(["no case has both a time and a history to restart.", *notes]))
         print("No case is slower, so nothing was accepted. Pick others with -k.")
         return 0
-    with inputs.history_of(args, writable=True) as store:
+    with database.history_of(args, writable=True) as store:
         store.accept(acceptances)
     names = {key: pair.short_name for judged in results for key, pair in judged.pairs.items()}
     for each in acceptances:

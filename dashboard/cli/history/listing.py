@@ -14,7 +14,7 @@ from kernelscope.history.trends import trends
 from ... import exports
 from ...display import history
 from ...display.grid import Grid
-from .. import console, inputs, results
+from .. import console, database, inputs, results
 
 _USUAL_ROWS = 30
 _MOST_RUNS = 1000  # of each case, in which change points are sought
@@ -24,7 +24,7 @@ def show(args: argparse.Namespace) -> int:
     chosen = results.format_of(args)
     if args.commit if args.changes else args.patterns:
         raise HistoryError("--commit picks among runs, and -k among the cases of --changes.")
-    with inputs.history_of(args) as store:
+    with database.history_of(args) as store:
         table, grid = _changes(args, store) if args.changes else _runs(args, store)
     if chosen not in ("table", "markdown"):
         results.deliver(args.output, exports.sheet_as(chosen, table, "changes" if args.changes else "runs"))
@@ -36,7 +36,7 @@ def show(args: argparse.Namespace) -> int:
 def export(args: argparse.Namespace) -> int:
     args.output = args.output or args.file
     chosen = results.format_of(args)
-    with inputs.history_of(args) as store:
+    with database.history_of(args) as store:
         table = sheets.results_sheet(store, _stored(args, store)[::-1], lambda series: _is_wanted(args, series))
     results.deliver(args.output, exports.sheet_as(chosen if chosen in ("json", "xlsx") else "csv", table, "results"))
     return 0
