@@ -21,6 +21,10 @@ def nvidia(name, arch, **figures):
     return Device("nvidia", name, arch, None, figures)
 
 
+def warnings_of(chip):
+    return (*chip.warnings, *filter(None, [chip.lack_of_roofs]))
+
+
 def rate(chip, key, prefer="measured"):
     return chip.roofs(prefer)[key].per_second
 
@@ -78,13 +82,13 @@ def test_a_device_is_recognised(device, name):
 def test_an_unsettled_device_never_gets_a_neighbours_roofs(device):
     chip = identify(device)
     assert (chip.name, chip.known, chip.roofs()) == (device.name, False, {})
-    assert len(chip.warnings) == 1
-    assert "--soc" in chip.warnings[0]
+    assert len(warnings_of(chip)) == 1
+    assert "--soc" in warnings_of(chip)[0]
 
 
 def test_an_unsettled_device_gets_what_its_own_figures_give():
     chip = identify(amd("MI200", "gfx90a", compute_units=104, clock_mhz=1500, memory_clock_mhz=1600))
-    assert (chip.name, chip.known, chip.warnings) == ("MI200", False, ())
+    assert (chip.name, chip.known, warnings_of(chip)) == ("MI200", False, ())
     assert rate(chip, "matrix_fp16") == 104 * 1500e6 * 1024
     assert rate(chip, "dram") == 1638.4e9
     assert {roof.basis for roof in chip.roofs().values()} == {"derived"}
@@ -92,11 +96,11 @@ def test_an_unsettled_device_gets_what_its_own_figures_give():
 
 def test_chips_that_fit_alike_give_the_roofs_they_agree_on():
     chip = identify(amd("AMD Radeon Graphics", "gfx90a", compute_units=104))
-    assert (chip.name, chip.known, chip.warnings) == ("AMD Radeon Graphics", False, ())
+    assert (chip.name, chip.known, warnings_of(chip)) == ("AMD Radeon Graphics", False, ())
     assert (rate(chip, "dram"), rate(chip, "matrix_bf16")) == (1638.4e9, 104 * 1700e6 * 1024)
     chip = identify(amd("MI300", "gfx942", compute_units=304))  # an MI300X or an MI325X, whose memory differs
     assert (chip.known, rate(chip, "vector_fp32"), "dram" in chip.roofs()) == (False, 163.4e12, False)
-    assert "no memory roof" in chip.warnings[0]
+    assert "no memory roof" in warnings_of(chip)[0]
 
 
 @pytest.mark.parametrize(
@@ -114,13 +118,13 @@ def test_chips_that_fit_alike_give_the_roofs_they_agree_on():
 )
 def test_an_nvidia_chip_gets_its_dense_published_roofs(device, name, dram, fp16):
     chip = identify(device)
-    assert (chip.name, chip.warnings, rate(chip, "dram"), rate(chip, "matrix_fp16")) == (name, (), dram, fp16)
+    assert (chip.name, warnings_of(chip), rate(chip, "dram"), rate(chip, "matrix_fp16")) == (name, (), dram, fp16)
 
 
 def test_an_unknown_hopper_gets_no_rate_that_differs_between_hoppers():
     chip = identify(nvidia("NVIDIA H800", "sm_90", compute_units=132, clock_mhz=1980, peak_dram=3e12))
     assert (set(chip.roofs()), chip.figures["max_waves_per_cu"]) == ({"dram", "vector_fp32"}, 64)
-    assert "no FP16 matrix roof. Give --soc" in chip.warnings[0]
+    assert "no FP16 matrix roof. Give --soc" in warnings_of(chip)[0]
 
 
 @pytest.mark.parametrize("prefer", ["measured", "published"])
@@ -128,7 +132,7 @@ def test_a_mig_slice_under_the_chips_name_gets_no_whole_chip_roof(prefer):
     chip = identify(nvidia("NVIDIA H100 80GB HBM3", "sm_90", compute_units=16))
     assert rate(chip, "matrix_bf16", prefer) == pytest.approx(989.4e12 * 16 / 132, rel=1e-3)
     assert "dram" not in chip.roofs(prefer)
-    assert "only 16 of" in chip.warnings[0]
+    assert "only 16 of" in warnings_of(chip)[0]
 
 
 def test_a_misdescribed_chip_is_corrected_with_one_warning():
@@ -136,22 +140,22 @@ def test_a_misdescribed_chip_is_corrected_with_one_warning():
     chip = identify(amd("MI300", "gfx942", 29861, compute_units=304, clock_mhz=2100, memory_clock_mhz=1500, **wrong))
     assert [chip.figures[name] for name in ("xcds", "l2_channels", "memory_channels")] == [8, 128, 128]
     assert rate(chip, "dram") == 1500e6 * 32 * 128
-    assert len(chip.warnings) == 1
-    assert "xcds 8 (not 1)" in chip.warnings[0]
+    assert len(warnings_of(chip)) == 1
+    assert "xcds 8 (not 1)" in warnings_of(chip)[0]
 
 
 @pytest.mark.parametrize("figures", [{"xcds": 1, "l2_channels": 16}, {}])
 @pytest.mark.parametrize("prefer", ["measured", "published"])
 def test_a_partition_has_its_share_of_compute_and_all_the_bandwidth(figures, prefer):
     chip = identify(amd("MI300X", "gfx942", compute_units=38, clock_mhz=2100, **figures))
-    assert (chip.figures["xcds"], chip.figures["l2_channels"], chip.warnings) == (1, 16, ())
+    assert (chip.figures["xcds"], chip.figures["l2_channels"], warnings_of(chip)) == (1, 16, ())
     assert rate(chip, "matrix_bf16", prefer) == pytest.approx(1307.4e12 / 8, rel=1e-3)
     assert rate(chip, "dram", prefer) == 5.3e12
 
 
 def test_a_missing_clock_is_the_chips_with_a_warning():
     chip = identify(amd("MI350", "gfx950", 30112, compute_units=128, xcds=8, clock_mhz=0))
-    assert chip.warnings == ("The capture gives no clock. Using the MI350X's 2200 MHz.",)
+    assert warnings_of(chip) == ("The capture gives no clock. Using the MI350X's 2200 MHz.",)
     assert (rate(chip, "vector_fp32"), rate(chip, "dram")) == (128 * 2200e6 * 256, 8e12)
     assert chip.sources["compute_units"] == "capture" != chip.sources["clock_mhz"]
     assert "not verified" in chip.peaks["shared"].doubt
@@ -160,7 +164,7 @@ def test_a_missing_clock_is_the_chips_with_a_warning():
 def test_figures_reported_in_another_unit_are_totalled_quietly():
     assert identify(amd("MI300X", l2_size=4 << 20)).figures["l2_size"] == 32 << 20
     chip = identify(amd("Radeon RX 7900 XTX", compute_units=48))
-    assert (chip.figures["compute_units"], chip.warnings) == (96, ())
+    assert (chip.figures["compute_units"], warnings_of(chip)) == (96, ())
 
 
 def test_measured_roofs_come_first_then_the_captures_peaks_then_the_data_sheet():
@@ -179,7 +183,7 @@ def test_the_captures_clock_sets_the_peak_but_not_the_published_roof():
 
 def test_a_calibrated_cpu_needs_no_entry():
     chip = identify(Device("cpu", "Some CPU", roofs={"dram": 2e10}))
-    assert (rate(chip, "dram"), chip.warnings) == (2e10, ())
+    assert (rate(chip, "dram"), warnings_of(chip)) == (2e10, ())
 
 
 def test_soc_names_the_chip():
@@ -203,7 +207,7 @@ def test_a_users_file_wins_over_the_capture(tmp_path, prefer):
 def test_a_users_file_describes_a_new_chip(tmp_path):
     soc = user_file(tmp_path, "name: X1\nfigures: {lanes: 8}\nroofs: {dram: 1e11, vector_fp32: lanes * 1e9}")
     chip = identify(Device(), soc)
-    assert (chip.name, chip.warnings, rate(chip, "dram"), rate(chip, "vector_fp32")) == ("X1", (), 1e11, 8e9)
+    assert (chip.name, warnings_of(chip), rate(chip, "dram"), rate(chip, "vector_fp32")) == ("X1", (), 1e11, 8e9)
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """The roofline as tables."""
 
+from kernelscope.metrics.vocabulary import operation_unit
 from kernelscope.result import RunResult
 from kernelscope.units import Notation
 
@@ -18,7 +19,7 @@ def point_grid(run: RunResult, notation: Notation, most: int | None) -> Grid:
     ]
     rows = []
     for point in (point for point in run.roofline.points if point.rank in ranks):
-        unit = "OP" if "_int" in (point.work or "") else "FLOP"
+        unit = operation_unit(point.work)
         rows.append(
             [
                 Cell(str(point.rank), point.rank),

@@ -7,7 +7,6 @@ from fnmatch import fnmatchcase
 from functools import partial
 from typing import TYPE_CHECKING, TypeAlias
 
-import numpy as np
 from msgspec.structs import replace
 
 from ..metrics.series import Groups
@@ -82,7 +81,7 @@ def _rounds(view: View, kernel: Kernel) -> dict[float, list[float]]:
     launches, rows = view.subject.run.launches, view.ranking.scope_of([kernel]).rows
     if "round" not in launches.columns:
         return {}
-    _, first, call = np.unique(np.where(launches.call[rows] < 0, -1 - rows, launches.call[rows]), True, True)
+    first, call = launches.calls(rows)
     times = Groups(call, len(first)).total(launches.duration_ns[rows]) / launches.count[rows][first]
     samples: dict[float, list[float]] = {}
     for number, time in zip(launches.columns["round"][rows][first].tolist(), times.tolist(), strict=True):

@@ -81,6 +81,5 @@ def _samples(view: View) -> Floats:
     ns: Floats = launches.duration_ns[rows]
     if view.ranking.by in ("kernel", "launch"):
         return ns
-    call = launches.call[rows]
-    _, first, sample = np.unique(np.where(call >= 0, call, -1 - rows), return_index=True, return_inverse=True)
+    first, sample = launches.calls(rows)
     return np.bincount(sample, ns)[np.argsort(first)].astype(np.float64)

@@ -134,8 +134,7 @@ def _add_times(kernels: list[Kernel], scope: Scope, groups: Groups, by: GroupBy)
 
 def _calls(scope: Scope, groups: Groups) -> tuple[Groups, Floats, Floats]:
     """One sample a call: its group, its time, and how many calls a summary row stands for."""
-    call = scope.subject.run.launches.call[scope.rows]
-    _, call = np.unique(np.where(call >= 0, call, -1 - np.arange(len(call))), return_inverse=True)
+    _, call = scope.subject.run.launches.calls(scope.rows)
     _, first, sample = np.unique(call * groups.size + groups.index, return_index=True, return_inverse=True)
     sample_ns = Groups(sample, len(first)).total(scope.duration_ns)
     return Groups(groups.index[first], groups.size), sample_ns, scope.launches[first]

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ..chips import LEVELS
+from ..chips import LEVELS, ROOF_KEYS
 from ..errors import counted
 from ..formula import numbers
 from ..metrics.scope import Scope
 from ..metrics.series import Groups
-from ..metrics.vocabulary import WORK_KEYS, is_integer_work
+from ..metrics.vocabulary import is_integer_work
 from ..result import Kernel, RoofLine, Roofline, RoofPoint
 
 
@@ -52,7 +52,7 @@ def is_addressing(key: str) -> bool:
 
 def _roofs(scope: Scope) -> Iterator[RoofLine]:
     subject, everything = scope.subject, Groups.single(len(scope.rows))
-    for key in (*LEVELS, *WORK_KEYS):
+    for key in ROOF_KEYS:
         if scope.quantities.roof_key(key) != key:
             continue
         value, stated = scope.quantities.roof(key), subject.roofs.get(key)

@@ -7,14 +7,13 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import TypeAlias
 
-from ..chips import LEVELS
+from ..chips import ROOF_KEYS
 from ..errors import SelectionError, counted, listed
 from ..formula import Missing
 from ..metrics.catalog import Panel
 from ..metrics.scope import Scope
 from ..metrics.series import Normalization
 from ..metrics.subject import Subject
-from ..metrics.vocabulary import WORK_KEYS
 from ..result import DeviceResult, Diagram, GroupBy, Kernel, PanelResult, Result, RunResult, Totals
 from .comparison import compare_views
 from .diagram import evaluate_diagram
@@ -104,14 +103,15 @@ class View:
             roofline=roofline(self.kernels, self.scope),
             panels=self.panels(blocks, normalization),
             warnings=self.warnings,
-            labels={key: self.subject.catalog.label(key) for key in (*LEVELS, *WORK_KEYS)},
+            labels={key: self.subject.catalog.label(key) for key in ROOF_KEYS},
         )
 
     @property
     def warnings(self) -> list[str]:
-        chip, warnings = self.subject.chip, list(self.subject.run.warnings)
-        has_own_peaks = self.ranking.scope.quantities.has_own_peaks
-        warnings += (each for each in chip.warnings if not (has_own_peaks and each == chip.lack_of_roofs))
+        chip = self.subject.chip
+        warnings = [*self.subject.run.warnings, *chip.warnings]
+        if chip.lack_of_roofs and not self.ranking.scope.quantities.has_own_peaks:
+            warnings.append(chip.lack_of_roofs)
         if len(devices := sorted(self.scope.labels("device").present())) > 1:
             warnings.append(
                 f"Times are added over {counted(len(devices), 'device')} ({listed(devices)}). Filter to one (--gpu-id)."

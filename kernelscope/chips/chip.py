@@ -4,8 +4,9 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 LEVELS = ("dram", "llc", "l2", "l1", "shared")
-_PRECISIONS = ("fp64", "fp32", "tf32", "fp16", "bf16", "fp8", "fp6", "fp4", "int64", "int32", "int8", "int4")
-ROOF_KEYS = (*LEVELS, *(f"{pipe}_{precision}" for pipe in ("vector", "matrix") for precision in _PRECISIONS))
+_PRECISIONS = ("fp64", "fp32", "tf32", "fp16", "bf16", "fp8", "fp6", "fp4", "int64", "int32", "int16", "int8", "int4")
+WORK_KEYS = tuple(f"{pipe}_{precision}" for pipe in ("vector", "matrix") for precision in _PRECISIONS)
+ROOF_KEYS = (*LEVELS, *WORK_KEYS)
 PEAK = "peak_"  # a capture gives its own peak as the figure `peak_<roof key>`
 CAPTURE = "capture"
 
@@ -31,7 +32,7 @@ class Chip:
     peaks: dict[str, Roof] = field(default_factory=dict)  # the capture's own where it has them
     warnings: tuple[str, ...] = ()
     published: dict[str, Roof] = field(default_factory=dict)  # the data sheet's, where they hold for this device
-    lack_of_roofs: str | None = None  # the one of `warnings` that a capture's own counters may make needless
+    lack_of_roofs: str | None = None  # a further warning, unless the capture's own counters give the peaks
 
     def roofs(self, prefer: Literal["measured", "published"] = "measured") -> dict[str, Roof]:
         """The preferred roofs, falling back roof by roof to the peaks."""

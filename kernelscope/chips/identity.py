@@ -49,7 +49,7 @@ def identify(device: Device, soc: str | None = None) -> Chip:
         sources={name: figures.source(name) for name in figures.values},
         measured=measured,
         peaks=peaks,
-        warnings=(*warnings, *filter(None, [lack])),
+        warnings=tuple(warnings),
         lack_of_roofs=lack,
         published=published,
     )

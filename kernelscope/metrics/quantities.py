@@ -6,16 +6,16 @@ import weakref
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from functools import cached_property, lru_cache, reduce
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
-from ..chips import LEVELS
+from ..chips import LEVELS, WORK_KEYS
 from ..formula import Missing, Value, first_known, is_unknown, numbers
 from ..model import Floats, Mask
 from .catalog import Term
 from .schema import UnitSpec
-from .vocabulary import WORK_KEYS, is_integer_work
+from .vocabulary import is_integer_work
 
 if TYPE_CHECKING:
     from .scope import Scope
@@ -27,7 +27,7 @@ class Quantities:
     """Every array has a value for each launch of the scope, with NaN for unknown."""
 
     def __init__(self, scope: Scope) -> None:
-        self._scope: Scope = weakref.proxy(scope)  # its owner: a cycle would keep both, and their columns, for long
+        self._scope = cast("Scope", weakref.proxy(scope))  # its owner: a cycle would keep their columns for long
         self._subject = scope.subject
         self._catalog = scope.subject.catalog
 

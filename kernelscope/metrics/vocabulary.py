@@ -1,11 +1,7 @@
 """The names that formulas may use beside counters, terms, metrics and a chip's figures."""
 
-from ..chips import LEVELS
+from ..chips import LEVELS, ROOF_KEYS, WORK_KEYS
 from .timeline import TIMELINE_NAMES
-
-PIPES = ("vector", "matrix")
-PRECISIONS = ("fp64", "fp32", "tf32", "fp16", "bf16", "fp8", "fp6", "fp4", "int64", "int32", "int16", "int8", "int4")
-WORK_KEYS = tuple(f"{pipe}_{precision}" for pipe in PIPES for precision in PRECISIONS)
 
 LAUNCH_NAMES = {
     "duration_ns": "How long the launch ran.",
@@ -18,8 +14,8 @@ QUANTITY_NAMES = {
     "flops": "Floating-point operations on all pipes.",
     **{f"ops_{key}": "Operations on this pipe in this precision, from counters or else shapes." for key in WORK_KEYS},
     **{f"bytes_{level}": "Bytes moved at this memory level, from counters or else shapes." for level in LEVELS},
-    **{f"roof_{key}": "The roof in force, per second: measured where there is one." for key in (*WORK_KEYS, *LEVELS)},
-    **{f"peak_{key}": "The theoretical peak, per second." for key in (*WORK_KEYS, *LEVELS)},
+    **{f"roof_{key}": "The roof in force, per second: measured where there is one." for key in ROOF_KEYS},
+    **{f"peak_{key}": "The theoretical peak, per second." for key in ROOF_KEYS},
 }
 # Only in finding rules, where every name stands for one figure of the whole kernel. The values are units.
 KERNEL_NAMES = {
@@ -41,3 +37,7 @@ KERNEL_NAMES = {
 
 def is_integer_work(key: str) -> bool:
     return "_int" in key
+
+
+def operation_unit(key: str | None) -> str:
+    return "OP" if key and is_integer_work(key) else "FLOP"

@@ -74,6 +74,11 @@ class Launches:
     def __len__(self) -> int:
         return len(self.launch)
 
+    def calls(self, rows: Ints) -> tuple[Ints, Ints]:
+        """Where among these rows each call begins, and each row's call. A launch outside any is a call of its own."""
+        call = self.call[rows]
+        return np.unique(np.where(call >= 0, call, -1 - rows), return_index=True, return_inverse=True)[1:]
+
     def take(self, rows: Ints | Mask) -> Launches:
         picked = np.flatnonzero(rows) if rows.dtype == bool else rows
         return Launches(**{field.name: getattr(self, field.name).take(picked) for field in fields(self)})
