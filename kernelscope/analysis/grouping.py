@@ -10,6 +10,7 @@ from ..formula import numbers
 from ..metrics.scope import Scope
 from ..metrics.series import Groups
 from ..model import Case, Floats, Ints, Labels, Params
+from ..model.columns import distinct
 from ..names import short_names
 from ..result import GroupBy, Kernel, known, whole
 
@@ -65,7 +66,7 @@ def _keys(scope: Scope, by: GroupBy, cases: dict[str, Case]) -> Labels:
     if by == "op":
         return ops
     shapes = scope.labels("shape")
-    pairs, codes = _distinct(ops.codes * len(shapes.names) + shapes.codes)
+    pairs, codes = distinct(ops.codes * len(shapes.names) + shapes.codes)
     texts = (f"{ops.names[op]}\0{shapes.names[shape]}" for op, shape in (divmod(p, len(shapes.names)) for p in pairs))
     return Labels(codes, tuple(texts))
 
@@ -182,7 +183,7 @@ def _add_kinds(kernels: list[Kernel], scope: Scope, groups: Groups) -> None:
 def _commonest(labels: Labels, scope: Scope, groups: Groups) -> list[str]:
     """For each group, the known label with the most time."""
     is_known = labels.where(bool)
-    pairs, pair = _distinct((groups.index * len(labels.names) + labels.codes)[is_known])
+    pairs, pair = distinct((groups.index * len(labels.names) + labels.codes)[is_known])
     weights = np.bincount(pair, np.nan_to_num(scope.duration_ns[is_known], nan=1.0)).tolist()
     found = [""] * groups.size
     entries = (divmod(each, len(labels.names)) for each in pairs.tolist())
@@ -191,11 +192,3 @@ def _commonest(labels: Labels, scope: Scope, groups: Groups) -> list[str]:
     ):
         found[rank] = name
     return found
-
-
-def _distinct(keys: Ints) -> tuple[Ints, Ints]:
-    """The distinct keys in order, and the place of each key among them. Small keys need no sorting."""
-    if keys.max(initial=0) > 4 * len(keys):
-        return np.unique(keys, return_inverse=True)
-    occurs = np.bincount(keys) > 0
-    return np.flatnonzero(occurs), (np.cumsum(occurs) - 1)[keys]

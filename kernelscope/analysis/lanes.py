@@ -7,6 +7,7 @@ import numpy as np
 
 from ..errors import counted
 from ..model import Floats, Ints, Labels, Mask
+from ..model.columns import distinct
 from ..result import Kernel
 from .view import View
 
@@ -35,21 +36,21 @@ class Lanes:
 
     def __init__(self, view: View, kernels: Sequence[Kernel]) -> None:
         ranking, launches = view.ranking, view.subject.run.launches
-        is_timed = ~np.isnan(launches.start_ns + launches.duration_ns) & (launches.count == 1)
+        is_timed, timed = launches.is_timed, launches.by_start
         positions = ranking.positions_of(list(kernels))
-        rows = ranking.scope.rows[positions]
-        self.untimed = int(launches.count[rows][~is_timed[rows]].sum())
-        order = np.flatnonzero(is_timed[rows])
-        order = order[np.argsort(launches.start_ns[rows[order]], kind="stable")]
-        rows = rows[order]
-        self.rank, self.launch = ranking.groups.index[positions[order]], launches.launch[rows]
+        rank_of_row = np.full(len(launches), -1)
+        rank_of_row[ranking.scope.rows[positions]] = ranking.groups.index[positions]
+        self.untimed = int(launches.count[(rank_of_row >= 0) & ~is_timed].sum())
+        rows = timed[rank_of_row[timed] >= 0]
+        device = launches.device.take(rows)
+        self.rank, self.launch = rank_of_row[rows], launches.launch[rows]
         self.start, self.duration = launches.start_ns[rows], launches.duration_ns[rows]
-        self.end, self.device = self.start + self.duration, launches.device.codes[rows]
-        self.lane, self.names = _lanes(launches.device.take(rows), launches.stream.take(rows), self.duration)
+        self.end, self.device = self.start + self.duration, device.codes
+        self.lane, self.names = _lanes(device, launches.stream.take(rows), self.duration)
         self.bound = Labels.of(kernel.bound for kernel in ranking.kernels).codes[self.rank]
         self.devices = np.flatnonzero(np.bincount(self.device))
         # Otherwise a gap may hold launches that were filtered out.
-        self.is_all = len(rows) == np.count_nonzero(is_timed & np.isin(launches.device.codes, self.devices))
+        self.is_all = len(rows) == np.bincount(launches.device.codes, is_timed)[self.devices].sum()
 
     def __len__(self) -> int:
         return len(self.start)
@@ -58,8 +59,10 @@ class Lanes:
     def extent(self) -> tuple[float, float]:
         return float(self.start[0]), float(self.end.max())
 
-    def within(self, low: float, high: float) -> Ints:
-        return np.flatnonzero((self.end >= low) & (self.start <= high))
+    def within(self, low: float, high: float) -> Ints | slice:
+        """A slice where that is all of them, which spares copies."""
+        is_within = (self.end >= low) & (self.start <= high)
+        return slice(None) if is_within.all() else np.flatnonzero(is_within)
 
     def busy_pct(self, low: float, high: float) -> float:
         """The mean over the devices. Launches that overlap count once."""
@@ -73,11 +76,11 @@ class Lanes:
     def marks(self, low: float, high: float) -> Marks:
         at = self.within(low, high)
         start, end, duration, lane = self.start[at], self.end[at], self.duration[at], self.lane[at]
-        mark = np.arange(len(at))
-        if len(at) > MOST_MARKS:
+        mark = np.arange(len(start))
+        if len(start) > MOST_MARKS:
             bins = min(MOST_BINS, MOST_MARKS // len(self.names))
             is_long = duration > (high - low) / bins  # such a launch keeps a mark of its own
-            mark = _renumbered(2 * (lane * bins + _bin_of(start, low, high, bins)) + is_long)
+            _, mark = distinct(2 * (lane * bins + _bin_of(start, low, high, bins)) + is_long)
         launches = np.bincount(mark)
         first, last = -_largest(mark, -start), _largest(mark, end)
         of_bound = mark * (self.bound.max() + 1) + self.bound[at]
@@ -85,20 +88,21 @@ class Lanes:
         leading_ns = np.where(bound_ns == _largest(mark, bound_ns)[mark], duration, -1)
         leads = np.flatnonzero(leading_ns == _largest(mark, leading_ns)[mark])
         lead = np.zeros(len(launches), np.int64)
-        lead[mark[leads]] = at[leads]
+        lead[mark[leads]] = np.arange(len(self))[at][leads]
         length = last - first
         filled = np.divide(np.bincount(mark, duration), length, out=np.ones(len(length)), where=length > 0)
         named = self.rank[lead], self.launch[lead], self.duration[lead]
         return Marks(self.lane[lead], first, length, np.minimum(filled, 1), launches, *named)
 
     def presence(self, ranks: Sequence[int], low: float, high: float) -> Mask:
-        """For each of these ascending ranks, whether the kernel runs in each of MOST_BINS equal stretches."""
+        """For each of these ranks, whether the kernel runs in each of MOST_BINS equal stretches."""
         at = self.within(low, high)
-        at = at[np.isin(self.rank[at], ranks)]
-        row, size = np.searchsorted(ranks, self.rank[at]) * (MOST_BINS + 1), len(ranks) * (MOST_BINS + 1)
+        row_of_rank = np.full(max(self.rank.max(), *ranks) + 1, len(ranks))  # the last row takes all others
+        row_of_rank[list(ranks)] = np.arange(len(ranks))
+        row, size = (row_of_rank * (MOST_BINS + 1))[self.rank[at]], (len(ranks) + 1) * (MOST_BINS + 1)
         begun = np.bincount(row + _bin_of(self.start[at], low, high, MOST_BINS), minlength=size)
         ended = np.bincount(row + _bin_of(self.end[at], low, high, MOST_BINS) + 1, minlength=size)
-        return np.cumsum(begun - ended).reshape(len(ranks), -1)[:, :MOST_BINS] > 0
+        return np.cumsum(begun - ended).reshape(len(ranks) + 1, -1)[:-1, :MOST_BINS] > 0
 
 
 def reads_counters(view: View) -> bool:
@@ -111,10 +115,6 @@ def _bin_of(times: Floats, low: float, high: float, bins: int) -> Ints:
     return np.clip((times - low) * (bins / (high - low)), 0, bins - 1).astype(np.int64)
 
 
-def _renumbered(keys: Ints) -> Ints:
-    return (np.cumsum(np.bincount(keys) > 0) - 1)[keys]
-
-
 def _largest(groups: Ints, values: Floats) -> Floats:
     largest = np.full(groups.max(initial=-1) + 1, -np.inf)
     np.maximum.at(largest, groups, values)
@@ -123,7 +123,7 @@ def _largest(groups: Ints, values: Floats) -> Floats:
 
 def _lanes(device: Labels, stream: Labels, duration: Floats) -> tuple[Ints, list[str]]:
     """Each launch's lane, and the lanes' names. Where there are too many, the least busy share the last."""
-    pairs, pair = np.unique(device.codes * len(stream.names) + stream.codes, return_inverse=True)
+    pairs, pair = distinct(device.codes * len(stream.names) + stream.codes)
     labels = [(device.names[code // len(stream.names)], stream.names[code % len(stream.names)]) for code in pairs]
     busiest = np.argsort(-np.bincount(pair, duration), kind="stable").tolist()
     kept = busiest if len(busiest) <= MOST_LANES else busiest[: MOST_LANES - 1]

@@ -55,7 +55,9 @@ def judge(kernels: list[Kernel], scope: Scope, groups: Groups) -> None:
 
 def _ideal_ns(amount: Floats, scope: Scope, key: str) -> Floats:
     """No work takes no time, whether or not it has a roof."""
-    roof = np.broadcast_to(numbers(scope.quantities.roof(key)), amount.shape)
+    if not amount.any():
+        return amount
+    roof = numbers(scope.quantities.roof(key))
     return np.where(amount == 0, 0.0, 1e9 * amount / np.where(roof > 0, roof, np.nan))
 
 

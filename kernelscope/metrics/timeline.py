@@ -34,9 +34,7 @@ def timeline(launches: Launches, computes: Mask, communicates: Mask) -> dict[str
 
 def _by_device(launches: Launches) -> Iterator[Ints]:
     """Each device's timed launches, in order of start."""
-    is_timed = ~np.isnan(launches.start_ns + launches.duration_ns) & (launches.count == 1)
-    order = np.lexsort((launches.launch, -launches.duration_ns, launches.start_ns))
-    order = order[is_timed[order]]
+    order = launches.by_start
     for code in np.flatnonzero(np.bincount(launches.device.codes[order])):
         yield order[launches.device.codes[order] == code]
 

@@ -68,6 +68,14 @@ class Labels:
         return [self.names[code] for code in self.codes.tolist()]
 
 
+def distinct(keys: Ints) -> tuple[Ints, Ints]:
+    """The distinct keys in order, and the place of each key among them. Small keys need no sorting."""
+    if keys.max(initial=0) > 4 * len(keys):
+        return np.unique(keys, return_inverse=True)
+    occurs = np.bincount(keys) > 0
+    return np.flatnonzero(occurs), (np.cumsum(occurs) - 1)[keys]
+
+
 class Bounded(ABC):
     """A source of a column that knows the column's range without reading it. Both ends are NaN if none is known."""
 

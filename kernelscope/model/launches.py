@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -73,6 +74,17 @@ class Launches:
 
     def __len__(self) -> int:
         return len(self.launch)
+
+    @cached_property
+    def is_timed(self) -> Mask:
+        """The rows that are one launch, with a start and a duration."""
+        return ~np.isnan(self.start_ns + self.duration_ns) & (self.count == 1)
+
+    @cached_property
+    def by_start(self) -> Ints:
+        """The timed rows in order of start; of those that start together, the longest first."""
+        order = np.lexsort((self.launch, -self.duration_ns, self.start_ns))
+        return order[self.is_timed[order]]
 
     def calls(self, rows: Ints) -> tuple[Ints, Ints]:
         """Where among these rows each call begins, and each row's call. A launch outside any is a call of its own."""
