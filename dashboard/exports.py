@@ -5,6 +5,7 @@ import io
 import json
 import re
 from collections.abc import Mapping
+from types import SimpleNamespace
 
 import msgspec
 
@@ -45,11 +46,12 @@ def sheet_as(chosen: str, sheet: Sheet, name: str) -> str | bytes:
 
 
 def to_csv(sheet: Sheet) -> str:
-    stream = io.StringIO()
+    lines: list[str] = []
+    # Told to end lines with \n alone, the writer would leave a \r in a name unquoted, and that starts a new row.
+    writer = csv.writer(SimpleNamespace(write=lines.append))
     rows = [list(sheet.columns), *sheet.rows]
-    writer = csv.writer(stream, lineterminator="\n")
     writer.writerows([as_text_cell(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
-    return stream.getvalue()
+    return "".join(line[:-2] + "\n" for line in lines)
 
 
 def to_xlsx(sheets: Mapping[str, Sheet]) -> bytes:

@@ -89,3 +89,10 @@ def test_a_comparison_as_a_report_keeps_its_exit_status(cli, folder, saved, tmp_
     slower = saved(run_of(amd_launch(LONG_NAME, duration_ns=1e9), device=AMD), "slower")
     assert cli("compare", folder, slower, "-o", tmp_path / "both.html").status == 1
     assert (tmp_path / "both.html").read_text().lower().startswith("<!doctype html>")
+
+
+@pytest.mark.parametrize("name", ["a\r=1+1", "a\n=1+1", "a,=1+1"])
+def test_no_name_starts_a_new_cell_in_csv(cli, saved, tmp_path, name):
+    cli("analyze", saved(run_of(amd_launch(name), device=AMD)), "-o", tmp_path / "kernels.csv")
+    with (tmp_path / "kernels.csv").open(newline="") as stream:
+        assert [row["name"] for row in csv.DictReader(stream)] == [name]
