@@ -78,7 +78,7 @@ class Launches:
     @cached_property
     def is_timed(self) -> Mask:
         """The rows that are one launch, with a start and a duration."""
-        return ~np.isnan(self.start_ns + self.duration_ns) & (self.count == 1)
+        return ~np.isnan(self.start_ns + self.duration_ns) & np.equal(self.count, 1)
 
     @cached_property
     def by_start(self) -> Ints:
