@@ -31,6 +31,7 @@ def elementwise(operation):
         ("void scan<int, double, 1, 2, 3, 4, false>(int*)", "scan<double>"),
         ("void ns::cut_short<float, Tile<12", "cut_short<float>"),
         ("void solver::kernel<double>(double*)", "solver::kernel<double>"),
+        ("enable_if<!T3, void>::type kernel<int, __half, 0, GemvParams<int>>(T4)", "kernel<GemvParams, __half>"),
         ("step/void cutlass::Kernel2<cutlass_80_simt_dgemm_64x64_nn>(T1::Params)", "cutlass_80_simt_dgemm_64x64_nn"),
         (elementwise("at::native::FillFunctor<float>"), "vectorized_elementwise_kernel<FillFunctor<float>>"),
         (elementwise(MULTIPLY), "vectorized_elementwise_kernel<MulFunctor, Half>"),

@@ -52,6 +52,8 @@ def shorten(text: str) -> Short:
             return shorten(inner)
         name = inner
         shown = _data_type(searched)
+    elif _LAUNCHER.fullmatch(name) and (own := next(filter(_is_own_name, _WORD.findall(searched)), "")):
+        shown = ", ".join(filter(None, [own, _data_type(searched)]))  # Nsight Compute drops the telling namespace
     else:
         shown = (_GENERIC.search(name) and _operation(searched)) or _whole(name, arguments) or _data_type(searched)
     if len(name) + len(shown) + 2 > WIDTH + _SLACK:
@@ -83,7 +85,11 @@ def _fitted(name: str) -> str:
 def _launched(arguments: str) -> str:
     """The first argument that is a name of its own, unless data types come before it."""
     word = next((word for word in _WORD.findall(arguments) if word not in _SCALAR_WORDS), "")
-    return "" if len(word) < 3 or _DATA_TYPE.fullmatch(word) or _INTEGER_TYPE.fullmatch(word) else word
+    return word if _is_own_name(word) else ""
+
+
+def _is_own_name(word: str) -> bool:
+    return len(word) > 2 and not (word in _SCALAR_WORDS or _DATA_TYPE.fullmatch(word) or _INTEGER_TYPE.fullmatch(word))
 
 
 def _operation(arguments: str) -> str:
