@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Protocol
 
 from ..errors import InputError
-from ..limits import JSON_NESTING, NAME_LENGTH
+from ..limits import NAME_LENGTH
 from ..model import Run
 from ..model.launches import LABEL_COLUMNS
 from ..progress import begin
@@ -39,10 +39,8 @@ class Capture:
         begin(f"Reading {self.name}", self.size)
         try:
             run = read(self) if read else self.read()
-        except (RecursionError, InputError) as error:
-            if not isinstance(error.__cause__ or error, RecursionError):  # how JSON decoders refuse deep nesting
-                raise
-            raise InputError(f"{self.path}: {JSON_NESTING.passed}. The file is damaged: export it again.") from None
+        except RecursionError:  # how JSON decoders refuse deep nesting
+            raise InputFile(self.path).too_deep() from None
         for column in LABEL_COLUMNS:
             if max(map(len, getattr(run.launches, column).names), default=0) > NAME_LENGTH.most:
                 raise InputError(f"{self.path}: a launch's {column} {NAME_LENGTH.passed}. Export the file again.")

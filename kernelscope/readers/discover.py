@@ -20,6 +20,7 @@ from .plausible import read_plausible
 from .pytorch import trace
 from .text import InputFile
 from .text.files import files_in
+from .unread import why_unread
 
 # Richest first: a file that one reader accounts for is not offered to the next.
 READERS: tuple[Reader, ...] = (run_folder, profile, msprof_op, workload, rocprof, ncu, nsys, trace, bench)
@@ -132,7 +133,8 @@ def _nothing_found(path: Path, files: Sequence[InputFile]) -> InputError:
         file = files[0]
         if not file.head.strip(b"\xef\xbb\xbf \t\r\n"):
             return file.fault("the file is empty. Check that the profiler finished, and repeat the capture.")
-        return file.fault(f"not a known profiler format, or cut off in its header. Supported: {KNOWN_FORMATS}.")
+        unknown = f"not a known profiler format, or cut off in its header. Supported: {KNOWN_FORMATS}."
+        return file.fault(why_unread(file) or unknown)
     seen = listed((file.path.relative_to(path) for file in files), 3)
     return InputError(f"{path}: no capture of a known format among {seen}. Supported: {KNOWN_FORMATS}.")
 

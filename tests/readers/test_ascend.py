@@ -221,3 +221,8 @@ def test_collectives_keep_their_names_and_share_an_operator(tmp_path):
     launches = read_runs(path)[0].launches
     assert launches.kernel.tolist()[:2] == ["hcom_allReduce__170_0_1", "hcom_allReduce__170_1_1"]
     assert launches.op.tolist() == ["hcom_allReduce_"] * 2 + ["hcom_broadcast__9_0_1"]
+
+
+def test_a_task_without_a_name_goes_by_its_type(tmp_path):
+    row = task() | {"Name": "N/A", "Type": "N/A", "Accelerator Core": "PLACE_HOLDER_SQE"}
+    assert only(write(tmp_path / "kernel_details.csv", row)).launches.kernel[0] == "PLACE_HOLDER_SQE"

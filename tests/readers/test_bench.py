@@ -112,3 +112,44 @@ def test_ckprofiler_header_and_softmax(write):
     assert (run.provenance.branch, run.provenance.tools) == ("dev", {"hip": "6.1", "rocm": "6.1.2"})
     assert run.cases[0].id == "softmax alpha=1 beta=0 dtype=f16_f16 length=8,4,256 reduce_dims=1,2 stride=1024,256,1"
     assert run.launches.duration_ns.tolist() == [5e5]
+
+
+def test_nvbench_of_2021_has_mappings_for_lists(write):
+    stated = {"Number of Samples (Cold)": "5", "Average GPU Time (Cold)": "2e-6"}
+    state = {
+        "device": 0,
+        "axis_values": {"n": {"type": "int64", "value": "8"}},
+        "summaries": {name: {"value": {"value": value}} for name, value in stated.items()},
+    }
+    gpu = {"id": 0, "name": "GPU", "global_memory_bus_bandwidth": 9e11}
+    run = read_result(write({"devices": [gpu], "benchmarks": [{"name": "b", "states": {"Device=0 n=8": state}}]}))
+    assert (run.cases[0].id, *run.launches.count, *run.launches.duration_ns) == ("b n=8", 5, pytest.approx(10_000))
+    assert run.device.figures == {"peak_dram": 9e11}
+
+
+def test_unlike_gpus_are_named_together_and_lend_no_figures(write, tmp_path):
+    gpus = [{"id": at, "name": name, "number_of_sms": 8} for at, name in enumerate(["New", "Old"])]
+    states = [{"device": gpu["id"], "axis_values": None, "summaries": [SUMMARY]} for gpu in gpus]
+    for gpu, state in zip(gpus, states, strict=True):
+        write({"devices": [gpu], "benchmarks": [{"name": "b", "states": [state]}]}, f"{gpu['name']}.json")
+    (folder,) = read_runs(tmp_path)
+    both = read_result(write({"devices": gpus, "benchmarks": [{"name": "b", "states": states}]}))
+    for run in (folder, both):
+        assert (run.device.vendor, run.device.name, run.device.figures) == ("nvidia", "New + Old", {})
+        assert "unlike devices (New, Old)" in run.warnings[-1]
+
+
+@pytest.mark.parametrize(
+    ("ending", "kernel", "name", "pipe"),
+    [
+        ("StrideC = 8", "DeviceGemmXdl", "gemm", "matrix_bf16"),
+        ("StrideC = 8 KBatch = 2", "DeviceGemmXdlUniversal", "gemm_universal", ""),
+        ("StrideE = 8", "DeviceGemmXdlUniversal", "gemm_ab_scale", ""),
+        ("StrideC = 8 Grid_size = 60 Stream-K selection strategy = 1", "DeviceGemmXdl", "gemm_universal_streamk", ""),
+    ],
+)
+def test_ckprofiler_products_that_print_one_line_are_told_apart(write, ending, kernel, name, pipe):
+    line = f"Best Perf for datatype = bf16 M = 8 N = 8 K = 8 {ending} : 0.5 ms, 1 TFlops, 20 GB/s, {kernel}<1, 2>\n"
+    run = read_result(write(line))
+    assert (run.cases[0].name, run.launches.work[0]) == (name, pipe)
+    assert run.cases[0].params == {"dtype": "bf16", "M": 8, "N": 8, "K": 8, ending.split()[0]: 8}

@@ -264,3 +264,8 @@ def test_a_negative_extreme_is_made_unknown_without_a_warning():
     name = "sm__pipe_tensor_cycles_active.min.pct_of_peak_sustained_elapsed"
     run = build_run(Profile([Result(0, "synthetic")], Metrics.of(1, [{DURATION: 1000, name: -0.1}])))
     assert (np.isnan(run.launches.columns[name][0]), run.warnings) == (True, ())
+
+
+def test_a_last_row_that_is_whole_needs_no_line_break(read):
+    (run,) = read(quoted(LONG, [*duration(5), "", "", ""]).rstrip())
+    assert run.warnings == ()

@@ -10,6 +10,7 @@ import numpy as np
 from ...errors import InputError, listed
 from ...model import Device, Run
 from ...model.launches import COMMON_COLUMNS
+from ..omissions import Omissions
 from ..passes import Pass, join_passes, without_impossible
 from . import columns
 from .accumulators import with_named_accumulator
@@ -59,7 +60,7 @@ class Recording:
         empty = None
         for read in self.forms:
             try:
-                contents = read().warned([left_out(fault, self.path.parent) for fault in faults])
+                contents = read().warned(Omissions(faults).warnings())
             except InputError as fault:
                 faults.append(fault)
                 continue
@@ -67,10 +68,6 @@ class Recording:
                 return contents
             empty = empty or contents
         return empty if empty and not faults else faults[0]
-
-
-def left_out(fault: InputError, folder: Path) -> str:
-    return f"Left out {str(fault).removeprefix(f'{folder}/')}"
 
 
 def join(passes: Sequence[Pass], *, retime: bool = False) -> Pass:
@@ -91,7 +88,7 @@ def read_run(recordings: Sequence[Recording], root: Path, *, is_guess: bool = Fa
     passes.sort(key=lambda each: (not each.is_timed, bool(each.counters), -len(each.kernels.launches)))
     base = passes[0]
     joined = join([each.kernels for each in passes], retime=bool(base.counters) and len(passes) > 1)
-    warnings = [left_out(fault, root) for fault in faults]
+    warnings = Omissions(faults).warnings(root)
     warnings += [f"{each.kernels.name} holds no kernel launches." for each in passes if not len(each.kernels.launches)]
     if is_guess:
         warnings.append(

@@ -10,6 +10,7 @@ import numpy as np
 
 from ...errors import InputError, counted, listed
 from ...model import Columns, Floats, Ints, Labels, Launches
+from ..columns import id_labels
 from ..passes import Pass
 from ..sqlite import columns_of, mentions, open_database
 from ..text import InputFile, Instants
@@ -149,7 +150,7 @@ def _facts(details: str) -> dict[str, object]:
         facts = dict(json.loads(details))
         banks = facts.get("mem_banks") or []
         return facts | ({"size_in_bytes": banks[0].get("size_in_bytes")} if len(banks) == 1 else {})
-    except (TypeError, ValueError, AttributeError, KeyError):
+    except (TypeError, ValueError, AttributeError, KeyError, RecursionError):
         return {}
 
 
@@ -162,5 +163,4 @@ def _floats(cells: tuple[Any, ...]) -> Floats:
 
 
 def _ids(cells: tuple[Any, ...]) -> Labels:
-    distinct, codes = np.unique(np.nan_to_num(_floats(cells), nan=-1), return_inverse=True)
-    return Labels(codes, tuple("" if value < 0 else f"{value:.0f}" for value in distinct))
+    return id_labels(_floats(cells))

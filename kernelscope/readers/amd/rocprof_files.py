@@ -1,30 +1,29 @@
 """Sorts one folder of rocprof, rocprofv2 or rocprofv3 output into recordings. Shared name prefixes tie files."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import TypeVar
 
 import numpy as np
 
 from ...errors import InputError
+from ..omissions import Omissions
 from ..passes import Pass
 from ..text import Header, InputFile, read_table
+from ..text.files import UNRECOGNISABLE
 from . import columns, rocpd
 from .agents import agents_header, read_agents
 from .copies import copies_header, read_copies
 from .dispatches import read_dispatches
-from .recording import Contents, Recording, join, left_out
+from .recording import Contents, Recording, join
 from .stats import read_stats, stats_header
 
-T = TypeVar("T")
 _ENDING = re.compile(
     r"(?:(?:^|_)(?P<table>kernel_trace|counter_collection|agent_info|memory_copy_trace)(?:_trace)?\.csv"
     r"|(?:^|_)kernel_stats\.csv|_results\.(?:db|json|pftrace)|(?:\.stats)?\.(?:csv|tsv|txt|json|db))?(?:\.gz)?$",
     re.IGNORECASE,
 )
-_UNRECOGNISABLE = "is empty, cut off in its header, or not what its name says. Copy it again, or repeat the capture."
 
 
 @dataclass
@@ -140,30 +139,21 @@ def _processes(headers: Sequence[Header]) -> list[str]:
 
 
 def _read_tables(outputs: _Outputs, process: str | None = None, *, summary: bool = False) -> Contents:
-    faults = [file.fault(_UNRECOGNISABLE) for file in outputs.broken]
-
-    def optional(read: Callable[[Header], T], header: Header | None) -> T | None:
-        try:
-            return read(header) if header else None
-        except InputError as fault:
-            faults.append(fault)
-            return None
-
+    omitted = Omissions(file.fault(UNRECOGNISABLE) for file in outputs.broken)
     tables, tool = outputs.tables, _family(outputs)
-    copies = None if process else optional(read_copies, tables.get("copies"))
+    copies = None if process else omitted.attempt(read_copies, tables.get("copies"))
     if summary and "stats" in tables:
         kernels = read_stats(tables["stats"])
     elif summary and copies:
         kernels = replace(copies, launches=copies.launches.take(np.zeros(0, np.int64)), warnings=())
     else:
-        found = [optional(partial(read_dispatches, process=process), header) for header in outputs.dispatches]
+        found = [omitted.attempt(partial(read_dispatches, process=process), header) for header in outputs.dispatches]
         passes = sorted(filter(None, found), key=lambda each: not len(each.launches))
         if not passes:
-            raise faults[-1]
+            raise omitted.faults[-1]
         kernels = _without_junk_times(join(passes)) if tool == "rocprofv2" else join(passes)
-    agents = optional(read_agents, tables.get("agents")) or ()
-    folder = outputs.files[0].path.parent
-    return Contents(tool, kernels, copies, agents).warned([left_out(fault, folder) for fault in faults])
+    agents = omitted.attempt(read_agents, tables.get("agents")) or ()
+    return Contents(tool, kernels, copies, agents).warned(omitted.warnings())
 
 
 def _without_junk_times(kernels: Pass) -> Pass:

@@ -1,28 +1,27 @@
 """Reads the workload folders of Omniperf and rocprofiler-compute."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
 import msgspec
 import numpy as np
 
-from ...errors import InputError
 from ...model import Run
 from ...model.launches import COMMON_COLUMNS
 from ..capture import Capture, by_folder, refusal
-from ..passes import Pass, join_passes, matching_rows, without_impossible
+from ..omissions import Omissions
+from ..passes import Pass, matching_rows, without_impossible
 from ..text import Header, InputFile
+from ..text.files import UNRECOGNISABLE
 from . import accumulators, columns
 from .dispatches import read_dispatches
+from .recording import join
 from .sysinfo import System, read_roofs, read_system
 from .workload_files import MERGED, WorkloadFiles, sort_files, stem
 
-T = TypeVar("T")
-_UNRECOGNISABLE = "is empty, cut off in its header, or not what its name says. Copy it again, or repeat the capture."
 _NO_DISPATCHES = (
     "holds no kernel launches: it is a workload folder without pmc_perf.csv. "
     "Check that profiling finished, and that its kernel and dispatch filters matched something."
@@ -53,7 +52,7 @@ def _captures(folder: Path, found: WorkloadFiles, offered: set[Path]) -> Iterato
     if offered <= {header.file.path for header in strays}:
         return
     if broken:
-        yield refusal(broken.path, found.paths, _UNRECOGNISABLE)
+        yield refusal(broken.path, found.paths, UNRECOGNISABLE)
     elif found.merged or found.passes or found.timestamps:
         is_renamed = found.merged and stem(found.merged[0].file) != MERGED and (strays or len(offered) == 1)
         yield Capture(found.merged[0].file.path if is_renamed else folder, found.paths, partial(_read, found))
@@ -62,45 +61,38 @@ def _captures(folder: Path, found: WorkloadFiles, offered: set[Path]) -> Iterato
 
 
 def _read(found: WorkloadFiles) -> Run:
-    warnings = [f"Left out {file.path.name}: it {_UNRECOGNISABLE}" for file in found.broken]
-
-    def optional(read: Callable[[Header], T], header: Header | None) -> T | None:
-        if header is None:
-            return None
-        try:
-            return read(header)
-        except InputError as fault:
-            warnings.append(f"Left out {str(fault).replace(str(header.file), header.file.path.name, 1)}")
-            return None
-
-    timing = optional(read_dispatches, found.timestamps)
+    omitted = Omissions(file.fault(UNRECOGNISABLE) for file in found.broken)
+    warnings = []
+    timing = omitted.attempt(read_dispatches, found.timestamps)
     if found.merged:
         merged = accumulators.without_unnamed(read_dispatches(found.merged[0]))
-        extras = [optional(partial(_read_pass, known=merged), each) for each in found.passes if _adds(each, merged)]
-        joined = _join([merged, *filter(None, extras)])
+        extras = [
+            omitted.attempt(partial(_read_pass, known=merged), each) for each in found.passes if _adds(each, merged)
+        ]
+        joined = join([merged, *filter(None, extras)])
     else:
         passes = map(_read_pass, found.passes or filter(None, [found.timestamps]))
-        joined = _join(sorted(passes, key=lambda each: -len(each.launches)), retime=True)
+        joined = join(sorted(passes, key=lambda each: -len(each.launches)), retime=True)
         if not any(MERGED in stem(header.file) for header in found.passes):
             warnings.append("There is no pmc_perf.csv, so only the counters in the folder's other files are known.")
     if timing:
         # A merged table already has these times. Otherwise they are the best: counting slows kernels down.
         has_them = found.merged and (joined.launches.duration_ns > 0).any()
-        joined = _join([joined if has_them else _with_times(joined, timing), timing])
+        joined = join([joined if has_them else _with_times(joined, timing), timing])
     joined = without_impossible(joined, (name for name in joined.launches.columns if name not in COMMON_COLUMNS))
 
-    system = optional(read_system, found.sysinfo)
+    system = omitted.attempt(read_system, found.sysinfo)
     if system is None:
         warnings.append("Without the workload's sysinfo.csv the device is unknown. Restore it, or name one with --soc.")
         system = System()
     return Run(
         name="",
         source="rocprofiler-compute",
-        device=msgspec.structs.replace(system.device, roofs=optional(read_roofs, found.roofline) or {}),
+        device=msgspec.structs.replace(system.device, roofs=omitted.attempt(read_roofs, found.roofline) or {}),
         launches=joined.launches,
         tables=system.tables,
         provenance=system.provenance,
-        warnings=(*joined.warnings, *warnings),
+        warnings=(*joined.warnings, *omitted.warnings(), *warnings),
     )
 
 
@@ -116,10 +108,6 @@ def _adds(header: Header, merged: Pass) -> bool:
 def _read_pass(header: Header, known: Pass | None = None) -> Pass:
     skip = {name for name in known.launches.columns if not accumulators.is_needed_from_its_pass(name)} if known else ()
     return accumulators.with_named_accumulator(read_dispatches(header, skip=skip))
-
-
-def _join(passes: Sequence[Pass], *, retime: bool = False) -> Pass:
-    return join_passes(passes, retime=retime, same_kernel=columns.without_suffix)
 
 
 def _with_times(counters: Pass, timing: Pass) -> Pass:

@@ -9,6 +9,7 @@ import numpy as np
 
 from ...model import Columns, Floats, Ints, Labels, Provenance, SideTable
 from ...model.run import Cell
+from ..columns import known_columns
 from ..text import Header, InputFile, read_table
 from .counters import counter
 from .tasks import Tasks
@@ -50,7 +51,7 @@ def l2_rates(header: Header, tasks: Tasks) -> Columns:
         key = np.unique(key * len(distinct) + codes, return_inverse=True)[1]
     rows = _matching(key[: len(tasks)], key[len(tasks) :])
     rates = {"l2_cache_hit_ratio": table.numbers("Hit Rate"), "l2_cache_victim_ratio": table.numbers("Victim Rate")}
-    return Columns({name: values for name, values in rates.items() if not np.isnan(values).all()}).take(rows)
+    return known_columns(rates).take(rows)
 
 
 def _matching(ours: Ints, theirs: Ints) -> Ints:

@@ -6,6 +6,7 @@ from itertools import chain
 import numpy as np
 
 from ...model import Columns, Floats, Ints, Labels
+from ..columns import id_labels
 from ..sqlite import columns_of, open_database
 from ..text import InputFile
 from .counters import Counter, counter
@@ -39,13 +40,13 @@ def read_database(file: InputFile) -> Tasks:
         step = _steps(database, field["start"])
         clock = _single(database, "AICORE_FREQ", "freq")
         rank = _single(database, "RANK_DEVICE_MAP", "rankId")
-    texts = {name: _labels(field[name], strings) for name in _TEXTS}
+    texts = {name: _strings(field[name], strings) for name in _TEXTS}
     texts["core"] = texts["core"].otherwise(Labels((order >= len(compute)).astype(np.int64), ("", "COMMUNICATION")))
     devices = np.unique(field["device"][field["device"] >= 0])
     device = np.full(len(rows), devices[0]) if len(devices) == 1 else field["device"]
     start = field["start"]
     return Tasks(
-        texts | {"device": _labels(device), "stream": _labels(field["stream"]), "step": step},
+        texts | {"device": id_labels(device), "stream": id_labels(field["stream"]), "step": step},
         np.where(start >= 0, start - start[start >= 0].min(initial=2**63 - 1), np.nan),
         np.where(start >= 0, field["end"] - start, np.nan),
         Columns({name: np.where(field[name] >= 0, field[name], np.nan) for name in _BLOCKS}),
@@ -107,7 +108,7 @@ def _steps(database: sqlite3.Connection, start: Ints) -> Labels:
         return Labels.constant("", len(start))
     steps = np.vstack([[-1, -1, -1], _select(database, ["id", "startNs", "endNs"], "STEP_TIME ORDER BY startNs")])
     latest = steps[np.searchsorted(steps[:, 1], start, side="right") - 1]
-    return _labels(np.where(start <= latest[:, 2], latest[:, 0], -1))
+    return id_labels(np.where(start <= latest[:, 2], latest[:, 0], -1))
 
 
 def _single(database: sqlite3.Connection, table: str, column: str) -> int | None:
@@ -116,7 +117,5 @@ def _single(database: sqlite3.Connection, table: str, column: str) -> int | None
     return int(values[0]) if len(values) == 1 and values[0] >= 0 else None
 
 
-def _labels(keys: Ints, strings: dict[int, str] | None = None) -> Labels:
-    distinct, codes = np.unique(keys, return_inverse=True)
-    texts = ("" if key < 0 else str(key) if strings is None else strings.get(key, "") for key in distinct.tolist())
-    return Labels.of(texts).take(codes)
+def _strings(keys: Ints, strings: dict[int, str]) -> Labels:
+    return id_labels(keys).map(lambda key: strings.get(int(key), "") if key else "")

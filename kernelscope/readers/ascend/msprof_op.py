@@ -11,6 +11,7 @@ import numpy as np
 from ...errors import InputError
 from ...model import Columns, Floats, Labels, Run
 from ..capture import Capture, by_folder, refusal
+from ..omissions import Omissions
 from ..text import Header, InputFile, Table, find_header, read_table
 from .counters import counter, measured
 from .device import device_of
@@ -130,7 +131,7 @@ def _counters(headers: Sequence[Header], basics: Table, units: dict[str, str], w
             _check_blocks(table, basics)
             cores = list(_by_core(table))
         except InputError as fault:
-            warnings.append(f"Left out {str(fault).replace(str(header.file), header.file.path.name, 1)}")
+            warnings += Omissions([fault]).warnings()
             continue
         warnings += table.warnings
         for name, unit, values in cores:

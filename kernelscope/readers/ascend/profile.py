@@ -15,8 +15,9 @@ import pyarrow as pa
 from ...errors import InputError, listed
 from ...model import Columns, Provenance, Run, SideTable
 from ..capture import Capture, by_folder, refusal
+from ..omissions import Omissions
 from ..text import Header, InputFile
-from ..text.files import files_in
+from ..text.files import UNRECOGNISABLE, files_in
 from . import context, layout
 from .counters import measured
 from .database import read_database
@@ -25,9 +26,9 @@ from .layout import Sorted
 from .task_table import read_summary, read_tasks
 from .tasks import Tasks, launches_of
 
+S = TypeVar("S")
 T = TypeVar("T")
 _COMPANIONS = ("trace_view.json", "analysis.db", "profiler_metadata.json", "communication", "msprof_")
-_UNRECOGNISABLE = "is empty, cut off in its header, or not what its name says. Copy it again, or repeat the capture."
 
 
 class Form(NamedTuple):
@@ -106,7 +107,7 @@ def _writer(file: InputFile) -> str:
 
 def _why_empty(place: Path, offered: Sequence[InputFile], found: Sorted) -> str:
     if found.broken:
-        return _UNRECOGNISABLE
+        return UNRECOGNISABLE
     if found.tables or any(file.path.parent.name in (layout.TORCH_OUTPUT, layout.MSPROF_OUTPUT) for file in offered):
         return (
             "holds Ascend profiler output, but no kernel_details.csv, op_summary, op_statistic or database. "
@@ -132,14 +133,10 @@ def _read_slices(slices: Sequence[Header]) -> Tasks:
 
 def _read(forms: Sequence[Form], beside: Sorted) -> Run:
     form, tasks, faults = _first_readable(forms)
-    warnings = [f"Left out {file.path.name}: it {_UNRECOGNISABLE}" for file in beside.broken]
+    omitted = Omissions([*(file.fault(UNRECOGNISABLE) for file in beside.broken), *faults])
 
-    def optional(read: Callable[..., T], sources: Sequence[Header | InputFile]) -> T | None:
-        try:
-            return read(sources[0]) if sources else None
-        except InputError as fault:
-            faults.append(fault)
-            return None
+    def optional(read: Callable[[S], T], sources: Sequence[S]) -> T | None:
+        return omitted.attempt(read, next(iter(sources), None))
 
     tables = {
         kind: table
@@ -152,7 +149,7 @@ def _read(forms: Sequence[Form], beside: Sorted) -> Run:
     device, inferences = device_of(tasks, optional(context.device_figures, beside.device_info) or {})
     provenance = optional(context.provenance, beside.profiler_info) or Provenance()
     launches = launches_of(replace(tasks, counters=counters | rates))
-    warnings += [f"Left out {Path(path).name}: {cause}" for path, _, cause in (str(f).partition(": ") for f in faults)]
+    warnings = omitted.warnings()
     warnings += _shortfall(form, float(np.sum(launches.count)), tables.get("op_statistic"))
     return Run(
         name="",

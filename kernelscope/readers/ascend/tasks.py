@@ -58,7 +58,8 @@ def launches_of(tasks: Tasks) -> Launches:
     if "blocks" in facts:  # 0 where the profiler did not record them
         facts["blocks"] = np.where(tasks.number("blocks") > 0, tasks.number("blocks"), np.nan)
         facts["mix_blocks"] = np.where(tasks.number("blocks") > 0, tasks.number("mix_blocks"), np.nan)
-    name, op = name.otherwise(op), op.otherwise(name)
+    name = name.otherwise(op).otherwise(tasks.core)  # the runtime's own tasks have only a type
+    op = op.otherwise(tasks.text("name"))
     is_summary = "count" in tasks.facts
     return Launches.of(
         _mapped(name, lambda text: text or "(unnamed)"),

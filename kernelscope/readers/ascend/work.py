@@ -6,6 +6,7 @@ import numpy as np
 
 from ...model import Columns, Labels
 from ...shapes import UNKNOWN, Work, describe
+from ..columns import known_columns
 from .operators import model_of
 from .tensors import operands
 
@@ -33,7 +34,7 @@ def work_of(op: Labels, signature: Sequence[Labels]) -> tuple[Labels, Labels, Co
     return (
         Labels.of(shape for shape, _ in found).take(group),
         Labels.of(work.pipe or "" for _, work in found).take(group),
-        Columns({name: values for name, values in amounts.items() if not np.isnan(values).all()}),
+        known_columns(amounts),
     )
 
 

@@ -19,6 +19,17 @@ _OPERATIONS = {
         *("image_to_column", "column_to_image", "permute_scale", "reduce", "softmax", "layernorm", "groupnorm"),
     )
 } | {"resnet50": "conv_fwd_bias_relu", "reduction": "reduce", "splitkgemm": "gemm_splitk"}
+_PRODUCTS = {
+    ("StridesA",): "contraction",
+    ("StrideE", "KBatch"): "gemm_multiply_multiply",
+    ("StrideE",): "gemm_ab_scale",
+    ("Stream-K",): "gemm_universal_streamk",
+    ("StreamK",): "gemm_streamk",
+    ("KBatch", "UniversalReduce"): "gemm_universal_reduce",
+    ("KBatch", "Universal"): "gemm_universal",
+    ("KBatch",): "gemm_splitk",
+}
+_WINNERS_CHOICE = re.compile(r" (?:KBatch|Grid_size|Stream-K selection strategy) = +-?\d+")
 
 
 def tensors(line: str) -> Params:
@@ -33,20 +44,24 @@ def tensors(line: str) -> Params:
 
 
 def stated(problem: str) -> Params:
-    """The settings of a long Best line. `KBatch` there is the winner's choice, not part of the problem."""
-    pairs = _SETTING.findall(problem.replace("reduce dims", "reduce_dims ="))
-    settings: Params = {
-        _KEYS.get(key, key): int(value) if value.isdecimal() else value for key, value in pairs if key != "KBatch"
-    }
+    """The settings of a long Best line, without those that the winner chose."""
+    pairs = _SETTING.findall(_WINNERS_CHOICE.sub("", problem).replace("reduce dims", "reduce_dims ="))
+    settings: Params = {_KEYS.get(key, key): int(value) if value.isdecimal() else value for key, value in pairs}
     sizes = {key: settings[key] for key in ("dtype", "M", "N", "K") if key in settings}
     return sizes | settings
 
 
-def operation(problem: str, names: Sequence[str]) -> str:
-    """From the long Best line, or else the most specific operation that one of these names mentions."""
+def operation_stated(problem: str, kernel: str) -> str | None:
+    """From a long Best line. Several operations print the same one, and are told by their family of kernels."""
     if "reduce dims" in problem:
         return "softmax"
-    if " M = " in problem:
-        return "gemm_splitk" if "KBatch" in problem else "gemm"
+    if " M = " not in problem:
+        return None
+    line = f"{problem} {kernel.partition('<')[0]}"
+    return next((name for signs, name in _PRODUCTS.items() if all(sign in line for sign in signs)), "gemm")
+
+
+def operation_mentioned(names: Sequence[str]) -> str:
+    """The most specific operation that one of these names mentions."""
     words = " ".join(re.sub(r"[^a-z0-9]", "", name.partition("<")[0].lower()) for name in names)
     return max((name for word, name in _OPERATIONS.items() if word in words), key=len, default="ckprofiler")

@@ -48,7 +48,9 @@ def parse(file: InputFile) -> Report:
     report = _header(log)
     kernels = {each.get("kernel", "") for problem in problems for each in (*problem.instances, problem.best or {})}
     commands = {problem.command[0] for problem in problems if problem.command}
-    usual = commands.pop() if len(commands) == 1 else ck_problems.operation("", [stem(file.path), *sorted(kernels)])
+    usual = (
+        commands.pop() if len(commands) == 1 else ck_problems.operation_mentioned([stem(file.path), *sorted(kernels)])
+    )
     for position, problem in enumerate(problems, 1):
         result = _result(problem, usual)
         if not result.params:
@@ -120,10 +122,8 @@ def _result(problem: _Problem, usual_operation: str) -> Result:
     shown = problem.best or min(timed or problem.instances, key=lambda each: number(each["ms"]), default={})
     stated = shown.get("problem", "")
     params = ck_problems.stated(stated) or problem.tensors
-    if stated and (name := ck_problems.operation(stated, [])) != "ckprofiler":
-        result = Result(name, params)
-    else:
-        result = Result(problem.command[0] if problem.command else usual_operation, params)
+    name = ck_problems.operation_stated(stated, shown.get("kernel", ""))
+    result = Result(name or (problem.command[0] if problem.command else usual_operation), params)
     if problem.command and not params:
         result.params = {"arguments": problem.command[1]}
     result.kernel = _WINNING_SETTING.sub("", shown.get("kernel", "")).strip()

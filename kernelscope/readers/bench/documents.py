@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from ..text import InputFile
+from ..text.json_depth import check_depth
 from .results import Json
 
 _START = re.compile(r'\{\s*"|\[\s*\{|^\[\s*\]\s*$', re.MULTILINE)
@@ -42,6 +43,7 @@ def documents(file: InputFile, key: str) -> list[Json]:
                 f"the JSON breaks off at line {error.lineno}. Mend it, or have the benchmark write a file of its own."
             ) from error
         if f'"{key}"' in source[start.start() : at]:
+            check_depth(source[start.start() : at].encode())
             found.append(document)
     return found
 

@@ -7,10 +7,11 @@ from functools import partial
 from pathlib import Path
 from typing import Protocol
 
-from ...errors import InputError, listed, suggestion
-from ...model import Device, Machine, Provenance, Run
+from ...errors import InputError, suggestion
+from ...model import Machine, Provenance, Run
 from ...model.merge import merge
 from ..capture import Capture, by_folder, refusal
+from ..devices import one_device
 from ..plausible import read_plausible
 from ..text import InputFile
 from . import ckprofiler, geak, google_benchmark, iree, kernelbench, nvbench, pytest_benchmark, tritonbench
@@ -83,7 +84,9 @@ def _parse(name: str, file: InputFile) -> Report:
         return Report([Result(stem(file.path)).without_time("failed", "no input size ran")])
     try:
         report = _FORMATS[name].parse(file)
-    except (AttributeError, KeyError, TypeError, ValueError, RecursionError) as error:
+    except RecursionError:
+        raise file.too_deep() from None
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
         cause = f"{error} is missing or unknown" if isinstance(error, KeyError) else "a field has the wrong type"
         raise file.fault(f"is not laid out as {name} results are ({cause}). Run the benchmark again.") from error
     if not report.results:
@@ -105,15 +108,13 @@ def _read(name: str, files: Sequence[InputFile]) -> Run:
     runs = [to_run(report, stem(path), name) for path, report in reports.items()]
     run = merge(runs) if len(runs) > 1 else runs[0]
     devices = [each.device for each in runs if each.device.name or each.device.arch]
-    models = list(dict.fromkeys(device.name or device.arch for device in devices))
-    if len(models) > 1:
-        warnings.append(f"The files come from different devices ({listed(models)}). Name one file to get its roofs.")
+    device, unlike = one_device(devices, run.device.vendor, "Name one file to get its roofs.")
     return replace(
         run,
-        device=Device() if len(models) > 1 else next(iter(devices), run.device),
+        device=device if devices else run.device,
         provenance=next((each.provenance for each in runs if each.provenance != Provenance()), run.provenance),
         machine=next((each.machine for each in runs if each.machine != Machine()), run.machine),
-        warnings=(*run.warnings, *warnings),
+        warnings=(*run.warnings, *warnings, *unlike),
         status="partial" if faults else "complete",
     )
 

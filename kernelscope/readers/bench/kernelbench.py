@@ -2,8 +2,8 @@
 
 import re
 
-from ...errors import listed
 from ...model import Device
+from ..devices import one_device
 from ..text import InputFile
 from .documents import documents, mentions
 from .results import Json, Report, Result, Timing, number, positive, text
@@ -24,10 +24,7 @@ def parse(file: InputFile) -> Report:
     ]
     report = Report([_result(*entry) for entry in entries])
     models = sorted({name for *_, stats in entries if stats and (name := text(stats.get("hardware")))})
-    if len(models) == 1:
-        report.device = Device(name=models[0])
-    elif models:
-        report.warnings.append(f"The problems ran on different GPUs ({listed(models)}).")
+    report.device, report.warnings = one_device((Device(name=name) for name in models), None, "No one roof applies.")
     return report
 
 

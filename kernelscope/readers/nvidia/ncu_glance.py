@@ -1,35 +1,24 @@
 """What can be learnt of a large CSV without parsing it. Folders are searched far more often than they are read."""
 
 import re
-from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from ..text import Header, InputFile
 from .ncu_csv import read_csv
 from .results import Profile
 
-# One match takes all the rows of a launch.
-_LAUNCH = re.compile(rb'\n([" ]*(\d{1,18})[" ]*[,;\t|][" ]*(\d+)[^\d\n]?).*(?:\n\1(?!\d).*)*')
-
-
-class _Head(InputFile):
-    """The whole lines of a file's head, as a file."""
-
-    def __init__(self, file: InputFile) -> None:
-        super().__init__(file.path)
-        self._lines = file.head[: file.head.rfind(b"\n") + 1]
-
-    @property
-    def is_plain(self) -> bool:
-        return False
-
-    def content(self) -> bytes:
-        return self._lines
+_LAUNCH = re.compile(rb'[" ]*(\d{1,18})[" ]*[,;\t|][" ]*(\d+)')
+_OPENING_BYTES = 40  # enough for a row's ID and process
+_BLOCK_BYTES = 1 << 20
 
 
 def first_launches(header: Header) -> Profile:
-    return read_csv(replace(header, file=_Head(header.file)))
+    head = header.file.head
+    return read_csv(header.within(head[: head.rfind(b"\n") + 1]))
 
 
 def process_ids(file: InputFile) -> list[str]:
@@ -43,10 +32,18 @@ def process_ids(file: InputFile) -> list[str]:
 def _skimmed(path: Path, *stamp: object) -> list[str]:
     stretches: list[str] = []
     last = (-1, b"")
-    for block in InputFile(path).blocks():
-        lines = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in block else block
-        for _, launch, process in _LAUNCH.findall(b"\n" + lines):
+    for block in InputFile(path).blocks(_BLOCK_BYTES):
+        for launch, process in (found.groups() for found in map(_LAUNCH.match, _openings(block)) if found):
             if int(launch) < last[0] or process != last[1]:
                 stretches.append(process.decode())
             last = (int(launch), process)
     return stretches
+
+
+def _openings(lines: bytes) -> list[bytes]:
+    """How each line starts, but for those that start like the one before, as the rows of one launch do."""
+    text = np.frombuffer(lines + bytes(_OPENING_BYTES), np.uint8)
+    starts = np.append(0, np.flatnonzero(text == ord("\n" if b"\n" in lines else "\r")) + 1)
+    openings = sliding_window_view(text, _OPENING_BYTES)[starts].view(f"S{_OPENING_BYTES}").ravel()
+    distinct: list[bytes] = openings[np.append(True, openings[1:] != openings[:-1])].tolist()
+    return distinct

@@ -7,7 +7,9 @@ import numpy as np
 
 from ...errors import counted, listed
 from ...model import Columns, Device, Floats, Labels, Launches, Run, SideTable
-from .devices import device_of, one_device
+from ..columns import known_columns
+from ..devices import one_device
+from .devices import device_of
 from .results import DURATION, Profile
 
 ATTRIBUTE = "device__attribute_"
@@ -23,7 +25,7 @@ def build_run(profile: Profile) -> Run:
     warnings = [*profile.warnings, *_drop_impossible(counters)]
     durations = _durations(counters, len(results))
     firsts = {results[at].device: at for at in reversed(range(len(results)))}
-    device, unlike = one_device(_device(profile, at) for at in firsts.values())
+    device, unlike = one_device((_device(profile, at) for at in firsts.values()), "nvidia")
     rules = [[result.id, *row] for result in results for row in result.rules]
     source = [[result.id, *row] for result in results for row in result.source]
     tables = {
@@ -36,7 +38,7 @@ def build_run(profile: Profile) -> Run:
         launch=np.array([result.id for result in results], np.int64),
         device=Labels.of(result.device for result in results),
         stream=Labels.of(result.stream for result in results),
-        columns=Columns({**_geometry(counters, len(results)), **counters}),
+        columns=_geometry(counters, len(results)) | Columns(counters),
     )
     return Run(
         name="",
@@ -90,7 +92,7 @@ def _untimed(launches: Launches, was_collected: bool) -> list[str]:
     ]
 
 
-def _geometry(counters: dict[str, Floats], rows: int) -> dict[str, Floats]:
+def _geometry(counters: dict[str, Floats], rows: int) -> Columns:
     def launch(name: str) -> Floats:
         return counters.get(f"launch__{name}", np.full(rows, nan))
 
@@ -101,7 +103,7 @@ def _geometry(counters: dict[str, Floats], rows: int) -> dict[str, Floats]:
         "registers": launch("registers_per_thread"),
         "shared_bytes": np.round(launch("shared_mem_per_block_static") + launch("shared_mem_per_block_dynamic")),
     }
-    return {name: values for name, values in columns.items() if not np.isnan(values).all()}
+    return known_columns(columns)
 
 
 def _device(profile: Profile, at: int) -> Device:

@@ -14,11 +14,12 @@ from ...model import Run
 from ..capture import Capture, by_folder
 from ..text import InputFile
 from . import nsys_csv, nsys_sqlite
+from .nsys_tables import is_ruled
 
 _REPORT_MAGIC = b"NVIDIA Tegra Profiler Report"
 _REPORT_SUFFIXES = (".nsys-rep", ".qdrep")
 _EXPORT_ENDING = re.compile(
-    r"(_?(cuda_gpu_(trace|kern_sum|kern_gb_sum)|gputrace|gpukernsum)[\w-]*)?\.(csv|tsv|sqlite|nsys-rep|qdrep)(\.gz)?$"
+    r"(_?(cuda_gpu_(trace|kern_sum|kern_gb_sum)|gputrace|gpukernsum)[\w-]*)?\.(csv|tsv|txt|log|sqlite|nsys-rep|qdrep)(\.gz)?$"
 )
 
 
@@ -28,7 +29,8 @@ class _Kind(IntEnum):
     DATABASE = 0
     TRACE = 1
     SUMMARY = 2
-    REPORT = 3
+    PRINTED = 3
+    REPORT = 4
 
 
 @dataclass(eq=False)
@@ -97,6 +99,8 @@ def _form(file: InputFile) -> _Form | None:
         return _Form(file, _Kind.TRACE, {"": partial(nsys_csv.read_trace, header)})
     if header := nsys_csv.summary_header(file):
         return _Form(file, _Kind.SUMMARY, {"": partial(nsys_csv.read_summary, header)})
+    if is_ruled(file):
+        return _Form(file, _Kind.PRINTED, {"": partial(nsys_csv.read_ruled, file)})
     if file.head.startswith(_REPORT_MAGIC) or file.path.name.removesuffix(".gz").endswith(_REPORT_SUFFIXES):
         return _Form(file, _Kind.REPORT, {"": partial(_refuse, file)})
     return None

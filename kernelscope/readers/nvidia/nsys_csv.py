@@ -1,15 +1,18 @@
-"""The CSV reports of `nsys stats`: cuda_gpu_trace, a row a launch, and cuda_gpu_kern_sum, a row a kernel."""
+"""The reports of `nsys stats`: cuda_gpu_trace, a row a launch, and cuda_gpu_kern_sum, a row a kernel."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 
 from ...errors import counted
 from ...model import Columns, Device, Floats, Labels, Launches, Run
+from ..columns import known_columns
+from ..devices import one_device
 from ..passes import Pass, without_impossible
 from ..text import Header, InputFile, NumberStyle, Table, find_header, read_table
 from ..text.header import column_key
-from .devices import device_of, one_device
+from .nsys_tables import own_rows, ruled_table
 from .units import in_base
 
 _WITH_UNIT = re.compile(r"(.*?)\s*(?:\((.*)\))?")
@@ -31,11 +34,11 @@ def trace_header(file: InputFile) -> Header | None:
 
 def summary_header(file: InputFile) -> Header | None:
     header = find_header(file, "Instances", "Name")
-    return header if header and _column(header, "Total Time") and not header.find("Style", "Range") else None
+    return header if header and _column(header, "Total Time") and not header.find("Style", "Range", "Source") else None
 
 
 def read_trace(header: Header) -> Run:
-    table = read_table(header)
+    table = read_table(own_rows(header))
     # Three decimals of a MB could be thousands, but the delimiter of nsys's own files settles that.
     style = table.style_of(name for name in table.names if "(" in name)
     names = table.text("Name")
@@ -66,14 +69,16 @@ def read_trace(header: Header) -> Run:
         kind=Labels(is_copy.astype(np.int64), ("", "copy")),
         device=devices.map(lambda text: _split(_DEVICE, text)[1]),
         stream=table.ids("Strm"),
-        columns=Columns({name: values for name, values in columns.items() if not np.isnan(values).all()}),
+        columns=known_columns(columns),
     )
-    device, unlike = one_device(device_of(_split(_DEVICE, text)[0], None, None, {}) for text in devices.present())
+    device, unlike = one_device(
+        (Device("nvidia", _split(_DEVICE, text)[0] or None) for text in devices.present()), "nvidia"
+    )
     return timed_run(launches, device, [*table.warnings, *unlike])
 
 
 def read_summary(header: Header) -> Run:
-    table = read_table(header)
+    table = read_table(own_rows(header))
     style = table.style_of(name for name in table.names if name != table.find("Name"))
     count = table.numbers("Instances", style=style)
     if not (count >= 1).all():
@@ -90,6 +95,12 @@ def read_summary(header: Header) -> Run:
             rows = counted(len(table), "row")
             warnings.append(f"The file's {rows} add up to {listed:.1f}% of kernel time: it is cut off or filtered.")
     return timed_run(launches, Device(vendor="nvidia"), warnings)
+
+
+def read_ruled(file: InputFile) -> Run:
+    header, warnings = ruled_table(file)
+    run = read_trace(header) if header.find("GrdX") else read_summary(header)
+    return replace(run, warnings=(*run.warnings, *warnings))
 
 
 def timed_run(launches: Launches, device: Device, warnings: list[str]) -> Run:

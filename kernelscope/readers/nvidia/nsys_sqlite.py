@@ -8,10 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...errors import InputError, counted
-from ...model import Columns, Device, Ints, Labels, Launches, Run
+from ...model import Device, Ints, Labels, Launches, Run
+from ..columns import id_labels, known_columns
+from ..devices import one_device
 from ..sqlite import columns_of, mentions, open_database
 from ..text import InputFile
-from .devices import device_of, one_device
+from .devices import device_of
 from .nsys_csv import timed_run
 
 _KERNELS, _COPIES, _SETS, _GRAPHS = (
@@ -53,12 +55,7 @@ def process_id(global_id: int) -> int:
 
 def read_export(file: InputFile, process: int | None) -> Run:
     with open_database(file) as database:
-        try:
-            kernels, copies, sets, graphs = (
-                _rows(database, name, process) for name in (_KERNELS, _COPIES, _SETS, _GRAPHS)
-            )
-        except (ValueError, TypeError) as error:
-            raise file.fault("a table of launches holds text in place of numbers. Export it again.") from error
+        kernels, copies, sets, graphs = (_rows(database, name, process) for name in (_KERNELS, _COPIES, _SETS, _GRAPHS))
         graph_note = (
             f"{counted(len(graphs), 'CUDA graph launch')} ({(graphs['end'] - graphs['start']).sum() / 1e3:,.1f} µs)"
         )
@@ -69,13 +66,13 @@ def read_export(file: InputFile, process: int | None) -> Run:
         names = Labels.concatenate(
             [
                 _kernel_names(database, kernels["demangledName"]),
-                _labels(copies["copyKind"]).map(_copy_name),
+                id_labels(copies["copyKind"]).map(_copy_name),
                 Labels.constant("[CUDA memset]", len(sets)),
             ]
         )
         rows = np.concatenate([kernels, copies, sets])
         used = np.unique(rows["deviceId"]).tolist()
-        device, warnings = one_device(_device(database, index, process) for index in used)
+        device, warnings = one_device((_device(database, index, process) for index in used), "nvidia")
     if len(graphs):
         warnings.append(f"Left out {graph_note}: the capture has no kernel rows for graphs. {_TRACE_NODES}")
     table = np.repeat([0, 1, 2], [len(kernels), len(copies), len(sets)])
@@ -116,15 +113,10 @@ def _launches(rows: NDArray[Any], names: Labels, table: Ints) -> Launches:
         np.where(is_timed, rows["end"] - rows["start"], np.nan),
         start_ns=np.where(is_timed, rows["start"] - first, np.nan),
         kind=Labels((table > 0).astype(np.int64), ("", "copy")),
-        device=_labels(rows["deviceId"]),
-        stream=_labels(rows["streamId"]),
-        columns=Columns({name: values for name, values in columns.items() if not np.isnan(values).all()}),
+        device=id_labels(rows["deviceId"]),
+        stream=id_labels(rows["streamId"]),
+        columns=known_columns(columns),
     )
-
-
-def _labels(ids: Ints) -> Labels:
-    distinct, codes = np.unique(ids, return_inverse=True)
-    return Labels.of(str(each) if each >= 0 else "" for each in distinct.tolist()).take(codes)
 
 
 def _copy_name(kind: str) -> str:
@@ -137,7 +129,7 @@ def _kernel_names(database: sqlite3.Connection, ids: Ints) -> Labels:
         found = database.execute("SELECT value FROM StringIds WHERE id = ?", (int(string_id or -1),)).fetchone()
         return str(found[0]) if found else f"unnamed kernel {string_id}".strip()
 
-    return _labels(ids).map(name)
+    return id_labels(ids).map(name)
 
 
 def _device(database: sqlite3.Connection, index: int, process: int | None) -> Device:

@@ -7,6 +7,8 @@ from typing import TypeVar
 import msgspec
 from msgspec import Raw, Struct
 
+from ..text.json_depth import SHALLOW_BYTES, check_depth
+
 T = TypeVar("T")
 INVALID = (msgspec.DecodeError, UnicodeDecodeError)
 
@@ -48,9 +50,11 @@ def as_array(parts: Sequence[Raw]) -> bytes:
 def decode_events(array: bytes | bytearray) -> list[Event | None]:
     """None stands for a malformed event. Invalid JSON raises."""
     try:
-        return msgspec.json.decode(array, type=list[Event | None], strict=False)
+        events = msgspec.json.decode(array, type=list[Event | None], strict=False)
     except msgspec.ValidationError:
-        return [_event(raw) for raw in msgspec.json.decode(array, type=list[Raw])]
+        events = [_event(raw) for raw in msgspec.json.decode(array, type=list[Raw])]
+    check_depth(b"".join([event.args for event in events if event is not None and len(event.args) > SHALLOW_BYTES]))
+    return events
 
 
 def _event(raw: Raw) -> Event | None:

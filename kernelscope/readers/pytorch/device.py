@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from ...model import Device
+from ..devices import one_device
 from .decoding import Document, optional
 from .events import Events
 
@@ -22,16 +23,17 @@ class _Properties(Struct, rename="camel"):
 
 
 def read_device(document: Document, events: Events, used: list[str]) -> tuple[Device, list[str]]:
-    """The device that ran the launches, which need not be the machine's first."""
+    """The device that ran the launches, which need not be the machine's gpu."""
     listed = optional(document.device_properties, list[_Properties]) or []
     busy = [each for each in listed if str(each.id) in used] or listed or [_Properties()]
-    first = busy[0]
-    vendor = _vendor(document, events, first)
-    if len({(each.name, each.num_sms) for each in busy}) > 1:
-        return Device(vendor), ["The trace covers GPUs of different models. Choose one with --gpu-id and --soc."]
-    figures = {"compute_units": first.num_sms, "memory_size": first.total_global_mem, "wave_size": first.warp_size}
+    vendor = _vendor(document, events, busy[0])
+    return one_device((_described(vendor, gpu) for gpu in busy), vendor)
+
+
+def _described(vendor: str | None, gpu: _Properties) -> Device:
+    figures = {"compute_units": gpu.num_sms, "memory_size": gpu.total_global_mem, "wave_size": gpu.warp_size}
     known = {name: float(value) for name, value in figures.items() if value and 0 < value < 2**64}
-    return Device(vendor, first.name or None, _arch(vendor, first), figures=known), []
+    return Device(vendor, gpu.name or None, _arch(vendor, gpu), figures=known)
 
 
 def _vendor(document: Document, events: Events, gpu: _Properties) -> str | None:

@@ -8,6 +8,7 @@ import numpy as np
 from ...errors import counted
 from ...model import Columns, Labels, Launches
 from ...model.columns import Floats, Ints, Mask
+from ..columns import id_labels, known_columns
 from .decoding import optional
 from .events import Events, labels_at, step_at
 from .nesting import Nesting
@@ -40,21 +41,18 @@ def _activity(events: Events, call: Ints, called_at: Floats) -> Launches:
     kind = np.where(is_copy, 1, 2 * spans.name.where(_COLLECTIVE.search))
     # Copies within device memory read and write their bytes, and fills write them. Others cross a link.
     passes = spans.name.where(lambda name: "DtoD" in name) * 2.0 + spans.name.where(_is_device_fill)
-    columns = {
-        **_geometry(events, call, is_copy),
-        "work_bytes": np.where(is_copy & (passes > 0) & (own["bytes"] > 0), passes * own["bytes"], nan),
-    }
+    moved = np.where(is_copy & (passes > 0) & (own["bytes"] > 0), passes * own["bytes"], nan)
     return Launches.of(
         spans.name,
         spans.duration_ns,
         start_ns=start,
         kind=Labels(kind, ("", "copy", "communication")),
-        device=_numerals(own["device"]).otherwise(spans.pid),
-        stream=_numerals(own["stream"]).otherwise(spans.tid),
+        device=id_labels(own["device"]).otherwise(spans.pid),
+        stream=id_labels(own["stream"]).otherwise(spans.tid),
         step=step_at(events.steps, called_at, origin).otherwise(
             step_at(events.device_steps, np.where(call < 0, start, nan), origin)
         ),
-        columns=Columns(columns),
+        columns=_geometry(events, call, is_copy) | Columns({"work_bytes": moved}),
     )
 
 
@@ -109,7 +107,7 @@ def _launched_by(events: Events, nesting: Nesting, call: Ints) -> tuple[Ints, Fl
     return np.append(operator, -1)[call], np.append(start, nan)[call]
 
 
-def _geometry(events: Events, call: Ints, is_copy: Mask) -> dict[str, Floats]:
+def _geometry(events: Events, call: Ints, is_copy: Mask) -> Columns:
     """ROCm may give these on the launch call alone."""
     own, of_calls = events.activity_details, events.call_details
     in_threads = labels_at(events.calls.name, call).where(_GRID_IN_THREADS.__contains__)
@@ -125,12 +123,7 @@ def _geometry(events: Events, call: Ints, is_copy: Mask) -> dict[str, Floats]:
         "registers": own["registers"].copy(),
         OCCUPANCY: np.where(own["occupancy"] > 0, own["occupancy"], nan),
     }
-    return {name: values for name, values in columns.items() if not np.isnan(values).all()}
-
-
-def _numerals(values: Floats) -> Labels:
-    distinct, codes = np.unique(np.nan_to_num(values, nan=-1), return_inverse=True)
-    return Labels(codes, tuple("" if value < 0 else f"{value:.0f}" for value in distinct))
+    return known_columns(columns)
 
 
 def _unlinked(events: Events, launches: Launches, operator: Ints, call: Ints) -> list[str]:

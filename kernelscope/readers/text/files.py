@@ -12,11 +12,12 @@ from functools import cached_property
 from pathlib import Path
 
 from ...errors import InputError
-from ...limits import GZIP_RATIO, UNPACKED_SIZE, Limit
+from ...limits import GZIP_RATIO, JSON_NESTING, UNPACKED_SIZE, Limit
 from ...progress import advance
 from ..reach import check_reach
 
 HEAD_BYTES = 1 << 19
+UNRECOGNISABLE = "is empty, cut off in its header, or not what its name says. Copy it again, or repeat the capture."
 _BLOCK_BYTES = 1 << 22
 _GZIP_MAGIC = b"\x1f\x8b"
 _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
@@ -113,6 +114,9 @@ class InputFile:
     def cut_off(self, evidence: str) -> InputError:
         return self.fault(f"the file is cut off ({evidence}). Copy it again, or repeat the capture.")
 
+    def too_deep(self) -> InputError:
+        return self.fault(f"{JSON_NESTING.passed}. The file is damaged: export it again.")
+
     @contextmanager
     def _reporting(self) -> Iterator[None]:
         check_reach(self.path)
@@ -124,6 +128,24 @@ class InputFile:
             raise self.fault(f"the gzip data is damaged ({error}). Copy the file again.") from error
         except OSError as error:
             raise self.fault(f"cannot be read ({error.strerror}). Check its permissions.") from error
+
+
+class Excerpt(InputFile):
+    """Text taken from a file, to be parsed as if it were the whole."""
+
+    def __init__(self, file: InputFile, content: bytes) -> None:
+        super().__init__(file.path)
+        self._content = content
+
+    @property
+    def is_plain(self) -> bool:
+        return False
+
+    def start(self, size: int) -> bytes:
+        return self._content[:size]
+
+    def content(self) -> bytes:
+        return self._content
 
 
 def files_in(folder: Path) -> list[InputFile]:

@@ -3,13 +3,13 @@
 import csv
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import islice
 
 from ...errors import InputError
 from ...limits import COLUMNS, LINE_LENGTH
-from .files import HEAD_BYTES, InputFile
+from .files import HEAD_BYTES, Excerpt, InputFile
 
 _DELIMITERS = ",;\t|"
 _LINE = re.compile(rb"([^\r\n]*)(?:\r\n|\r|\n|\Z)")
@@ -29,6 +29,10 @@ class Header:
     def find(self, *spellings: str) -> str | None:
         """The file's own spelling of the first of these columns that it has."""
         return next((self._by_key[key] for key in map(column_key, spellings) if key in self._by_key), None)
+
+    def within(self, start: bytes) -> "Header":
+        """The same table, with only the rows in this start of the file's content."""
+        return replace(self, file=Excerpt(self.file, start))
 
     def check_limits(self, body: memoryview) -> None:
         """Refuse a table that is too wide. It looks at one line's end in every LINE_LENGTH bytes."""

@@ -91,7 +91,7 @@ def _check_ending(header: Header, body: pa.Buffer, ragged: bool) -> bool:
         raise header.file.cut_off("its last line ends inside a quoted cell")
     if len(cells) < len(header.names) and not (ragged and last.removesuffix(header.delimiter).endswith('"')):
         raise header.file.cut_off(f"its last line has {len(cells)} of {len(header.names)} cells")
-    return ragged or not last.endswith('"')
+    return len(cells) < len(header.names) or not last.endswith('"')
 
 
 def _cells(line: str, header: Header) -> list[str]:
