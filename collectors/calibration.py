@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import datetime, timezone
 from pathlib import Path
 
 from msgspec import structs
@@ -16,6 +15,7 @@ from kernelscope.model import Device
 
 from . import calibration_probes, cgroups, roofs, worker_client
 from .host import Host, describe_host
+from .provenance import now
 from .roofs import MIB, Measured
 from .worker.job import Budget
 
@@ -104,7 +104,7 @@ def _measure(name: str, python: str, quick: bool, progress: Callable[[int, int, 
             figures["launch_ns"] = float(launch_ns)
     calibration = Calibration(
         calibrations.VERSION,
-        date=datetime.now(timezone.utc).isoformat(timespec="seconds"),
+        date=now(),
         torch=reply.torch,
         device=structs.replace(device, figures=figures, roofs=rates),
         chip=chip.name if chip.known else None,

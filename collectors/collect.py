@@ -1,37 +1,26 @@
 """Profiles a program: runs a backend's passes, reads what they leave, and writes run folders."""
 
-import os
 import shlex
 import shutil
 import signal
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime, timezone
 from pathlib import Path
 
-import msgspec
-
-from kernelscope import __version__
 from kernelscope.analysis.selection import name_test
-from kernelscope.errors import CollectionError, InputError, SelectionError, counted, listed
-from kernelscope.git import git_state
+from kernelscope.errors import CollectionError, InputError, counted
 from kernelscope.model import Run
-from kernelscope.names import readable
 from kernelscope.output import reporting
 from kernelscope.run_folder import write_run_into
 
 from . import backends, process
 from .plan import Backend, CountersUnavailable, Outcome, Plan, Step
+from .provenance import provenance_now
 from .request import Request
+from .worker.ranks import own_rank
 from .workspace import Workspace
 
 LOG = "output.log"
-_RANK_AND_SIZE = (
-    ("RANK", "WORLD_SIZE"),
-    ("OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"),
-    ("PMI_RANK", "PMI_SIZE"),
-    ("SLURM_PROCID", "SLURM_STEP_NUM_TASKS"),
-)
 _FULL_BYTES = 1 << 20
 
 
@@ -39,14 +28,6 @@ _FULL_BYTES = 1 << 20
 class Observer:
     say: Callable[[str], None] = lambda text: None
     echo: Callable[[bytes], object] | None = None  # gets what the program prints
-
-
-def own_rank() -> int | None:
-    """Our rank, where a launcher has started several of us."""
-    for rank, size in _RANK_AND_SIZE:
-        if os.environ.get(rank, "").isdecimal() and os.environ.get(size, "1") != "1":
-            return int(os.environ[rank])
-    return None
 
 
 def destination(request: Request) -> Path:
@@ -82,7 +63,7 @@ def collect(request: Request, observer: Observer, *, force: bool = False, resume
         _run_steps(plan, request, workspace, observer)
     workspace.keep_only(list(plan.steps))
     try:
-        runs = _matching(plan.read(), request.kernels)
+        runs = plan.read()
     except InputError as fault:
         raise CollectionError(f"the profiler left nothing that can be used: {fault}") from fault
     return _write(runs, request, plan, workspace)
@@ -155,38 +136,15 @@ def _ending(status: int) -> str:
     return f"the program was ended by a signal ({signal.strsignal(-status) or -status})"
 
 
-def _matching(runs: Sequence[Run], patterns: Sequence[str]) -> list[Run]:
-    """Not every tool can filter, and each has its own dialect, so the patterns are applied here too."""
-    if not patterns:
-        return list(runs)
-    tests = list(map(name_test, patterns))
-    kept = []
-    for run in runs:
-        rows = run.launches.kernel.where(lambda name: any(test(name) or test(readable(name)) for test in tests))
-        kept += [replace(run, launches=run.launches.take(rows))] if rows.any() else []
-    if not kept:
-        seen = listed((readable(name)[:60] for run in runs for name in run.launches.kernel.present()), 3)
-        raise SelectionError(f"no kernel matches {listed(map(repr, patterns))}. The program launched {seen}.")
-    return kept
-
-
 def _write(runs: Sequence[Run], request: Request, plan: Plan, workspace: Workspace) -> list[Path]:
-    commit, branch = git_state()
     ranks = [run.provenance.rank for run in runs]
     are_ranks = None not in ranks and len(set(ranks)) == len(ranks)
     folders = []
     for at, run in enumerate(runs):
         name = f"rank{run.provenance.rank}" if are_ranks else f"process{at}"
         folders.append(workspace.folder / name if len(runs) > 1 else workspace.folder)
-        provenance = msgspec.structs.replace(
-            run.provenance,
-            date=datetime.now(timezone.utc).isoformat(timespec="seconds"),
-            command=shlex.join(request.command),
-            commit=commit,
-            branch=branch,
-            rank=run.provenance.rank if own_rank() is None else own_rank(),
-            tools={**run.provenance.tools, **plan.tools, "kernelscope": __version__},
-        )
+        rank = run.provenance.rank if own_rank() is None else own_rank()
+        provenance = provenance_now(shlex.join(request.command), {**run.provenance.tools, **plan.tools}, rank)
         warnings = tuple(dict.fromkeys([*plan.notes, *run.warnings]))
         write_run_into(replace(run, name=folders[-1].name, provenance=provenance, warnings=warnings), folders[-1])
     return folders

@@ -1,17 +1,16 @@
 """Measures real PyTorch kernels on this machine's CPU, and the roofs to judge them by."""
 
 from collections.abc import Callable, Iterator, Sequence
-from datetime import datetime, timezone
 from importlib import import_module
 from platform import python_version
 
 from kernelscope.errors import CollectionError, counted
-from kernelscope.git import git_state
-from kernelscope.model import Device, Provenance, Run
+from kernelscope.model import Device, Run
 
 from . import operators, roofs
 from .host import Host, describe_host
 from .operators import Benchmark
+from .provenance import provenance_now
 from .record import cases_of, launches_of
 from .roofs import Measured
 from .worker.job import Budget
@@ -40,7 +39,7 @@ def measure(progress: Callable[[int, int, str], None] | None = None, *, quick: b
     _require_torch()
     from .worker import runner
 
-    host, date = describe_host(), datetime.now(timezone.utc).isoformat(timespec="seconds")
+    host = describe_host()
     threads, ring_bytes = min(host.cores, runner.default_threads()), roofs.ring_size(host)
     benchmarks = [*CASES, *roofs.probes(threads, ring_bytes, quick=quick), roofs.LAUNCH_PROBE]
     budget = _QUICK if quick else _FULL
@@ -60,7 +59,6 @@ def measure(progress: Callable[[int, int, str], None] | None = None, *, quick: b
     if all(each.timing.failure for each in cases):
         raise CollectionError(f"No kernel could be run: {cases[0].timing.failure}. Check free memory and PyTorch.")
 
-    commit, branch = git_state()
     tools = {"torch": runner.torch_version(), "python": python_version()}
     return Run(
         name="demo",
@@ -74,7 +72,7 @@ def measure(progress: Callable[[int, int, str], None] | None = None, *, quick: b
         ),
         launches=launches_of(cases, "cpu"),
         cases=cases_of(cases),
-        provenance=Provenance(date=date, command="kernelscope demo", commit=commit, branch=branch, tools=tools),
+        provenance=provenance_now("kernelscope demo", tools),
         warnings=tuple(_warnings(cases, probes, host, ring_bytes)),
     )
 

@@ -22,11 +22,11 @@ print(json.dumps([torch.__version__, names]))
 
 def examine(python: str) -> dict[str, list[Check]]:
     """Checks by heading. A vendor whose hardware is absent has one, which is no fault."""
-    present = [name for name in backends.VENDORS if backends.backend(name).has_hardware()]
+    present = {vendor.NAMES[0]: vendor for vendor in backends.present()}
     sections = {"software": list(_software(python, bool(present)))}
     for name in backends.VENDORS:
         absent = [Check("Devices", True, "none; captures from other machines open all the same")]
-        sections[name] = backends.backend(name).checks(python) if name in present else absent
+        sections[name] = present[name].checks(python) if name in present else absent
     return sections
 
 

@@ -41,7 +41,7 @@ class Step:
 @dataclass(frozen=True)
 class Plan:
     steps: Sequence[Step]
-    read: Callable[[], list[Run]]  # one run for each process or rank
+    read: Callable[[], list[Run]]  # one run for each process or rank, with only the launches asked for
     tools: Mapping[str, str] = field(default_factory=dict)  # versions
     notes: Sequence[str] = ()  # said at the start, and kept as the run's warnings
 
@@ -53,18 +53,20 @@ class Check:
     subject: str
     is_ok: bool
     found: str
-    remedy: str = ""
+    remedy: str = ""  # shown only if it failed
 
 
 class Backend(Protocol):
-    """A module that drives one vendor's profiler. It only builds commands, and hands files to the readers."""
+    """A module that drives one profiler. It only builds commands, and hands files to the readers."""
 
     NAMES: tuple[str, ...]  # its own first, then those of its tools
 
+    def plan(self, request: Request, raw: Path) -> Plan:
+        """Writes nothing. Raises CountersUnavailable where its tool is missing."""
+
+
+class Vendor(Backend, Protocol):
     def has_hardware(self) -> bool: ...
 
     def checks(self, python: str) -> list[Check]:
         """Its devices, driver, tools and permissions. Never raises."""
-
-    def plan(self, request: Request, raw: Path) -> Plan:
-        """Writes nothing. Raises CountersUnavailable where its tool is missing."""

@@ -4,24 +4,20 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from datetime import datetime, timezone
 from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import msgspec
-
-from kernelscope import __version__
 from kernelscope.errors import CollectionError, InputError, OutputError
-from kernelscope.git import git_state
 from kernelscope.model import Run
 from kernelscope.readers import read_runs
 from kernelscope.run_folder import write_run
 
-from .collect import own_rank
+from .provenance import provenance_now
 from .traces import holds_nothing, with_this_device
 from .worker.hooking import HookError
+from .worker.ranks import own_rank
 
 
 @contextmanager
@@ -43,15 +39,7 @@ def recording(output: Path | None, *, overwrite: bool) -> Iterator[list[Run]]:
         with _on_npu(npu, Path(name)) if npu and npu.npu.is_initialized() else _on_torch(torch, Path(name)):
             yield runs
         run = with_this_device(_read(Path(name)), sys.executable, torch.get_num_threads())
-    commit, branch = git_state()
-    provenance = msgspec.structs.replace(
-        run.provenance,
-        date=datetime.now(timezone.utc).isoformat(timespec="seconds"),
-        commit=commit,
-        branch=branch,
-        rank=rank,
-        tools={**run.provenance.tools, "torch": str(torch.__version__), "kernelscope": __version__},
-    )
+    provenance = provenance_now(None, {**run.provenance.tools, "torch": str(torch.__version__)}, rank)
     runs.append(replace(run, name=output.name if output else "region", path=output, provenance=provenance))
     if output is not None:
         write_run(runs[0], output, overwrite=overwrite)

@@ -49,6 +49,10 @@ class Request:
         return names[0] in _PYTHON_LAUNCHERS or any(_PYTHON.fullmatch(name) or name.endswith(".py") for name in names)
 
     @property
+    def last_launch(self) -> int | None:
+        return self.launch_skip + self.launch_count if self.launch_count else None
+
+    @property
     def kernel_regex(self) -> str | None:
         """The kernel patterns as one expression that searches a name, in the syntax that vendors' tools share."""
         return "|".join(map(_as_regex, self.kernels)) or None

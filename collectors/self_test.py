@@ -38,8 +38,7 @@ ON_A_DEVICE = Known(512 << 20, 3, 2048, 4096, 3072, 2)
 
 
 def self_test(python: str, backend: str | None, observer: Observer) -> list[Check]:
-    has_device = any(backends.backend(name).has_hardware() for name in backends.VENDORS)
-    known = ON_A_DEVICE if has_device else ON_A_CPU
+    known = ON_A_DEVICE if any(backends.present()) else ON_A_CPU
     with tempfile.TemporaryDirectory(prefix="kernelscope-") as scratch:
         # A copy, since a script can import its neighbours, whose names may hide others.
         program = Path(scratch) / "known_kernels.py"

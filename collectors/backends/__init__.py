@@ -1,11 +1,12 @@
 """One module a vendor, and one for PyTorch's own profiler. Each is a `plan.Backend`."""
 
+from collections.abc import Iterator
 from importlib import import_module
 from typing import cast
 
 from kernelscope.errors import CollectionError, listed
 
-from ..plan import Backend
+from ..plan import Backend, Vendor
 
 VENDORS = ("amd", "nvidia", "ascend")
 FALLBACK = "pytorch"
@@ -24,5 +25,11 @@ def named(name: str) -> Backend:
     return backend(known[name.lower()])
 
 
+def present() -> Iterator[Vendor]:
+    """The vendors whose hardware is in this machine."""
+    vendors = (cast(Vendor, backend(module)) for module in VENDORS)
+    return (vendor for vendor in vendors if vendor.has_hardware())
+
+
 def for_this_machine() -> Backend:
-    return next((each for each in map(backend, VENDORS) if each.has_hardware()), backend(FALLBACK))
+    return next(present(), backend(FALLBACK))

@@ -4,7 +4,6 @@ import json
 import shutil
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any
 
@@ -14,15 +13,15 @@ from kernelscope.analysis.selection import name_test
 from kernelscope.analysis.view import View, analyze
 from kernelscope.errors import CollectionError, OutputError, SelectionError, listed, suggestion
 from kernelscope.export import document
-from kernelscope.git import git_state
 from kernelscope.metrics.subject import Settings, Subject
-from kernelscope.model import Device, Provenance
+from kernelscope.model import Device
 from kernelscope.output import reporting, write_file
 from kernelscope.result import Result
 from kernelscope.run_folder import COLLECTION_MARK, RAW, write_run
 
 from .. import calibration, worker_client
 from ..host import describe_host
+from ..provenance import provenance_now
 from .assessment import Assessment, Options
 from .protocols import find_layout, kernelbench
 from .runs import Side, run_of
@@ -139,9 +138,7 @@ def _prepare(folder: Path) -> Path:
 def _conclude(
     request: Request, protocol: str, assessments: Sequence[Assessment], device: Device, tools: dict[str, str]
 ) -> Evaluation:
-    commit, branch = git_state()
-    date = datetime.now(timezone.utc).isoformat(timespec="seconds")
-    provenance = Provenance(date=date, command="kernelscope evaluate", commit=commit, branch=branch, tools=tools)
+    provenance = provenance_now("kernelscope evaluate", tools)
     views = []
     for side in _SIDES:
         run = run_of(side, assessments, device, provenance)

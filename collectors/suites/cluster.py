@@ -22,7 +22,7 @@ from kernelscope.model import Case, Labels, Launches, Run
 
 from .cluster_link import Link, WorkerLost
 from .packing import unpack
-from .task import Finished, Machine, Task
+from .task import Finished, Machine, Task, kind_of
 
 DECLARING = 'A worker declares its devices as resources: dask worker ADDRESS --resources "cuda:0=1,cuda:1=1"'
 _DEVICE = re.compile(r"cpu|(cuda|npu):[0-9]{1,4}")
@@ -136,9 +136,10 @@ class ClusterExecutor:
     def _admit(self, slot: _Slot, machine: Machine) -> None:
         where = f"{slot.device} of {slot.worker}"
         for first, known in self._described[:1]:
-            if _kind(known) != _kind(machine):
+            expected, found = kind_of(known.device), kind_of(machine.device)
+            if found != expected:
                 raise CollectionError(
-                    f"The workers' devices differ: {first} is {_kind(known)}, and {where} is {_kind(machine)}. "
+                    f"The workers' devices differ: {first} is {expected}, and {where} is {found}. "
                     f"One run is of one kind of device, so declare only those. {DECLARING}"
                 )
         self._described.append((where, machine))
@@ -203,8 +204,3 @@ class ClusterExecutor:
         session, self._session, self._slots = self._session, uuid.uuid4().hex, {}
         with suppress(CollectionError):  # a lost scheduler must not hide the error that brought us here
             wait([self._link.call(worker, "close", session) for worker in workers], _CLOSE_S)
-
-
-def _kind(machine: Machine) -> str:
-    device = machine.device
-    return " ".join(filter(None, (device.vendor, device.name, device.arch))) or "unknown"

@@ -1,7 +1,5 @@
 """Runs a case that is an external command."""
 
-import os
-import re
 import subprocess
 import threading
 import time
@@ -18,20 +16,22 @@ from kernelscope.readers.bench import read_result
 
 from .. import process
 from ..request import Request
+from ..visibility import GPU_MASKS, NPU_MASKS, showing_only
 from ..worker.job import Budget
 from ..worker.timing import sampling, take_turn
 from .task import Task
 from .worker_link import ending
 
 OUTPUT = "{output}"
-_VISIBLE = {"cuda": ("HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"), "npu": ("ASCEND_RT_VISIBLE_DEVICES",)}
 
 
 class Commands:
     """Runs commands so that they see one device only."""
 
     def __init__(self, device: str, python: str, env: Mapping[str, str] | None = None) -> None:
-        self._python, self.env = python, {**(env or {}), **_visibility(device)}
+        kind, _, number = device.partition(":")
+        shown = showing_only(int(number) if number else None, NPU_MASKS if kind == "npu" else GPU_MASKS)
+        self._python, self.env = python, {**(env or {}), **shown}
         self._child: process.Child | None = None
 
     def argv(self, command: Sequence[str], output: Path) -> tuple[str, ...]:
@@ -97,14 +97,6 @@ def _tail(path: Path) -> str:
     with path.open("rb") as file:
         file.seek(max(path.stat().st_size - 4096, 0))
         return file.read().decode(errors="replace")
-
-
-def _visibility(device: str) -> dict[str, str]:
-    """The device's number counts among those that are visible already."""
-    kind, _, index = device.partition(":")
-    names = _VISIBLE.get(kind, ())
-    limit = next((os.environ[name] for name in names if os.environ.get(name)), None)
-    return dict.fromkeys(names, re.split(r"\s*,\s*", limit)[int(index)] if limit else index)
 
 
 def _as_cases_of(task: Task, run: Run) -> Run:

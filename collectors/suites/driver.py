@@ -3,21 +3,19 @@
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime, timezone
 from pathlib import Path
 
 from msgspec import structs
 
-from kernelscope import __version__
 from kernelscope.errors import OutputError, counted
-from kernelscope.git import git_state
 from kernelscope.model import Case, Device, Labels, Launches, Provenance, Run
 from kernelscope.model.merge import merge
 from kernelscope.run_folder import write_run_into
 
+from ..provenance import provenance_now
 from .expand import Suite
 from .journal import Header, Journal
-from .task import Executor, Finished, Machine, Task
+from .task import Executor, Finished, Machine, Task, kind_of
 
 NOT_RUN = "Not run yet: go on with --resume."
 # The run folder is rewritten whole, so that may take a twentieth of the time at most.
@@ -92,11 +90,6 @@ def run_suite(
     return run
 
 
-def provenance_now(machine: Machine, command: str | None, commit: str | None, branch: str | None) -> Provenance:
-    date = datetime.now(timezone.utc).isoformat(timespec="seconds")
-    return Provenance(date, command, commit, branch, tools={**machine.tools, "kernelscope": __version__})
-
-
 def joined(name: str, device: Device, provenance: Provenance, done: Sequence[Run]) -> Run:
     """The results of tasks as one run."""
     tools = {tool: version for run in done for tool, version in run.provenance.tools.items()}
@@ -116,15 +109,13 @@ def joined(name: str, device: Device, provenance: Provenance, done: Sequence[Run
 def _header(
     suite: Suite, machine: Machine, options: Options, earlier: Header | None, with_roofs: Callable[[Device], Device]
 ) -> Header:
-    commit, branch = git_state()
+    provenance = provenance_now(options.command, machine.tools)
     if earlier is None:
-        return Header(
-            suite.name, with_roofs(machine.device), provenance_now(machine, options.command, commit, branch), []
-        )
+        return Header(suite.name, with_roofs(machine.device), provenance, [])
     for what, then, now in (
         ("suite", earlier.suite, suite.name),
-        ("commit", (earlier.provenance.commit or "none")[:12], (commit or "none")[:12]),
-        ("device", _kind(earlier.device), _kind(machine.device)),
+        ("commit", (earlier.provenance.commit or "none")[:12], (provenance.commit or "none")[:12]),
+        ("device", kind_of(earlier.device), kind_of(machine.device)),
     ):
         if then != now:
             raise OutputError(
@@ -134,10 +125,6 @@ def _header(
     if not earlier.device.roofs:
         earlier.device = with_roofs(machine.device)
     return earlier
-
-
-def _kind(device: Device) -> str:
-    return " ".join(filter(None, (device.vendor, device.name, device.arch))) or "unknown"
 
 
 class _Ledger:

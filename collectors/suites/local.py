@@ -12,7 +12,7 @@ from kernelscope.errors import CollectionError
 
 from .machines import local_devices
 from .runner import CaseRunner
-from .task import Finished, Machine, Task
+from .task import Finished, Machine, Task, kind_of
 
 
 class LocalExecutor:
@@ -23,8 +23,7 @@ class LocalExecutor:
     def machine(self) -> Machine:
         with ThreadPoolExecutor(len(self._runners)) as pool:
             machines: list[Machine] = list(pool.map(lambda runner: runner.machine(), self._runners.values()))
-        kinds = {(each.device.vendor, each.device.name, each.device.arch) for each in machines}
-        if len(kinds) > 1:
+        if len({kind_of(each.device) for each in machines}) > 1:
             found = ", ".join(f"{name} is {m.device.name}" for name, m in zip(self._runners, machines, strict=True))
             raise CollectionError(f"a run is of one kind of device, but {found}. Choose with --device.")
         return min(machines, key=lambda each: each.free_bytes or 0)

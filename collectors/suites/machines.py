@@ -25,7 +25,7 @@ _FIND = "import importlib.util, sys; sys.exit(not importlib.util.find_spec(sys.a
 
 def local_devices(python: str) -> list[str]:
     """The accelerators that this Python's torch sees, or else the CPU."""
-    if backends.for_this_machine() is not backends.backend(backends.FALLBACK):
+    if any(backends.present()):
         for words in map(str.split, (process.ask(python, "-c", _COUNT, timeout_s=300) or "").splitlines()):
             if len(words) == 3 and words[0] == "devices" and words[2] != "0":
                 return [f"{words[1]}:{index}" for index in range(int(words[2]))]
@@ -59,7 +59,7 @@ def why_skipped(task: Task, machine: Machine, python: str) -> str | None:
     vendors, archs = _each(wanted.vendor), _each(wanted.arch)
     present = {device.vendor}
     if vendors and task.command and device.vendor == "cpu":  # a command finds an accelerator that torch does not
-        present |= {name for name in backends.VENDORS if backends.backend(name).has_hardware()}
+        present |= {vendor.NAMES[0] for vendor in backends.present()}
     if vendors and not present.intersection(map(str.lower, vendors)):
         return f"needs vendor {' or '.join(vendors)}, and this is {device.vendor}"
     if archs:

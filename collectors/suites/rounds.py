@@ -17,7 +17,8 @@ from kernelscope.model.merge import merge
 from kernelscope.output import reporting
 from kernelscope.run_folder import MANIFEST, RAW, write_run
 
-from .driver import joined, provenance_now
+from ..provenance import provenance_now
+from .driver import joined
 from .journal import Journal
 from .task import Finished
 from .turns import Side, take_turns
@@ -120,8 +121,8 @@ def _round(
 
 
 def _provenance(side: Side, plan: Plan, pairing: str) -> Provenance:
-    found = provenance_now(side.runner.machine(), plan.command, side.checkout.commit, side.checkout.branch)
-    return structs.replace(found, pairing=pairing)
+    found = provenance_now(plan.command, side.runner.machine().tools)
+    return structs.replace(found, commit=side.checkout.commit, branch=side.checkout.branch, pairing=pairing)
 
 
 def _in_round(run: Run, number: int) -> Run:

@@ -87,3 +87,8 @@ class Executor(Protocol):
         """Calls `on_finished` from the calling thread, once for each task; when that returns False, starts no more."""
 
     def close(self) -> None: ...
+
+
+def kind_of(device: Device) -> str:
+    """The devices of one run have this in common."""
+    return " ".join(filter(None, (device.vendor, device.name, device.arch))) or "unknown"

@@ -17,7 +17,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-_RANKS = ("RANK", "OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID")
+from .ranks import own_rank
+
 _recorders: list[_Recorder] = []  # at most one, which a forked child inherits
 
 
@@ -84,7 +85,7 @@ class _Recorder:
         self._finish()
 
     def _begin(self, device: int) -> None:
-        rank = next((int(os.environ[name]) for name in _RANKS if os.environ.get(name, "").isdecimal()), None)
+        rank = own_rank()
         name = f"{time.time_ns()}-{os.getpid()}"
         self._facts = {"name": name, "pid": os.getpid(), "python": sys.executable, "device": device, "rank": rank}
         try:

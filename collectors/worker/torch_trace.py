@@ -13,17 +13,12 @@ from typing import Any
 import torch
 
 from .hooking import HookError
+from .ranks import own_rank
 from .tracer import Tracer
 
 _OWN_PROFILER = (
     "the program uses torch.profiler itself, and only one profiler can run. "
     "Turn it off, or give the trace that it exports to `kernelscope analyze`."
-)
-_RANK_AND_SIZE = (
-    ("RANK", "WORLD_SIZE"),
-    ("OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"),
-    ("PMI_RANK", "PMI_SIZE"),
-    ("SLURM_PROCID", "SLURM_STEP_NUM_TASKS"),
 )
 _VISIBILITY = ("CUDA_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES")
 _current: _Session | None = None
@@ -92,7 +87,7 @@ class _Session:
         self._folder.mkdir(exist_ok=True)
         self.tracer.export(self._folder / f"{stem}.trace.json")
         facts = {
-            "rank": _launcher_rank() if self._rank is None else self._rank,
+            "rank": own_rank() if self._rank is None else self._rank,
             "python": sys.executable,
             "tools": {"torch": str(torch.__version__), "python": sys.version.split()[0]},
             "threads": torch.get_num_threads(),
@@ -108,10 +103,3 @@ class _Session:
                 "so it may have run on another GPU. Use --device."
             )
         return warnings
-
-
-def _launcher_rank() -> int | None:
-    for rank, size in _RANK_AND_SIZE:
-        if os.environ.get(rank, "").isdecimal() and os.environ.get(size) != "1":
-            return int(os.environ[rank])
-    return None

@@ -52,7 +52,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    from kernelscope.collectors.collect import Observer, collect, destination, own_rank
+    from kernelscope.collectors.collect import Observer, collect, destination
+    from kernelscope.collectors.worker.ranks import own_rank
 
     request = _request(args)
     if args.dry_run:

@@ -109,7 +109,7 @@ def test_a_dry_run_needs_no_tool(collect, tools, tmp_path):
 def test_device_counts_among_the_visible(collect, monkeypatch):
     monkeypatch.setenv("ASCEND_RT_VISIBLE_DEVICES", "4,6")
     assert "ASCEND_RT_VISIBLE_DEVICES=6 " in collect("--dry-run", "--device", "1").out
-    assert "not among the 2" in collect("--device", "2").refusal()
+    assert "names 2 devices" in collect("--device", "2").refusal()
 
 
 def test_passes_are_joined_by_name_and_shape(runs, monkeypatch):
@@ -133,7 +133,7 @@ def test_daemon_ranks_keep_their_own_devices(runs, method):
     code = f"""
 import multiprocessing
 def work(rank):
-    os.environ["RANK"] = str(rank)
+    os.environ.update(RANK=str(rank), WORLD_SIZE="2")
     npu.set_device(rank + 1)
     launch("Add", 100 * (rank + 1))
     assert state.opened == {{rank + 1}}

@@ -13,6 +13,7 @@ import pytest
 
 from kernelscope import run_folder
 from kernelscope.collectors import backends
+from kernelscope.collectors.launch_filters import filtered
 from kernelscope.collectors.plan import CountersUnavailable, Plan, Step
 from kernelscope.collectors.request import Request
 from kernelscope.model import Provenance
@@ -42,11 +43,11 @@ sys.exit(3 if trouble in ("fail", "full") else 0)
 
 
 def synthetic_backend(ranks=(None,), check=lambda outcome: None, name="synthetic"):
-    def read():
-        return [run_of(launch("gemm", 9000), launch(name), provenance=Provenance(rank=rank)) for rank in ranks]
+    runs = [run_of(launch("gemm", 9000), launch(name), provenance=Provenance(rank=rank)) for rank in ranks]
 
     def plan(request, raw):
-        return Plan([Step(f"{name}{at}", request.program, {"PASS": str(at)}, check=check) for at in (1, 2)], read)
+        steps = [Step(f"{name}{at}", request.program, {"PASS": str(at)}, check=check) for at in (1, 2)]
+        return Plan(steps, lambda: filtered(runs, request))
 
     return SimpleNamespace(NAMES=(name,), plan=plan, has_hardware=lambda: True)
 

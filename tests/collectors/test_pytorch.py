@@ -146,9 +146,3 @@ def test_the_device_is_counted_among_the_visible_ones(tmp_path, monkeypatch):
     with pytest.raises(CollectionError, match="no device 2"):
         chosen(2)
     assert not any(tmp_path.iterdir())
-
-
-def test_checks_find_torch_or_say_what_to_do(tmp_path):
-    (found,), (missing,) = pytorch.checks(sys.executable), pytorch.checks(str(tmp_path / "python"))
-    assert found.is_ok and torch.__version__ in found.found
-    assert not missing.is_ok and "--python" in missing.remedy

@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 from openpyxl import load_workbook
 
-from kernelscope.collectors import calibration
-from kernelscope.collectors.suites import driver, local
+from kernelscope.collectors import calibration, provenance
+from kernelscope.collectors.suites import local
 from kernelscope.collectors.suites.journal import Journal
 from kernelscope.collectors.suites.task import Finished, Machine
 from kernelscope.model import Case, Columns, Device, Labels, Launches, Run, SideTable
@@ -65,7 +65,7 @@ def rig(tmp_path, monkeypatch, cli):
 
     monkeypatch.setattr(local, "CaseRunner", Runner)
     monkeypatch.setattr(local, "local_devices", lambda python: ["npu:0"])
-    monkeypatch.setattr(driver, "git_state", lambda: (rig.commit, "main"))
+    monkeypatch.setattr(provenance, "git_state", lambda: (rig.commit, "main"))
     rig.bench = lambda *words: cli("bench", rig.suite, "-o", rig.run, *words)
     rig.manifest = lambda: json.loads((rig.run / "run.json").read_text())
     rig.statuses = lambda: [row["status"] for row in rows_of(rig.run / "cases.csv")]

@@ -31,16 +31,16 @@ def has_hardware() -> bool:
 def checks(python: str) -> list[Check]:
     gpus, tool = devices.present(), tools.find(None)
     names = listed((gpu.device.name or gpu.device.arch or "unknown" for gpu in gpus), 8)
-    found = [_check("AMD GPUs", bool(gpus), names or "none", "Load the amdgpu driver, and see what rocminfo says.")]
+    found = [Check("AMD GPUs", bool(gpus), names or "none", "Load the amdgpu driver, and see what rocminfo says.")]
     refused = next(filter(None, map(devices.refusal, gpus)), None) if gpus else devices.refusal(None)
     if gpus or refused:
-        found.append(_check("AMD device access", not refused, refused or "not refused", devices.ACCESS_REMEDY))
+        found.append(Check("AMD device access", not refused, refused or "not refused", devices.ACCESS_REMEDY))
     where = f"{tool.path} {tool.version or ''}".strip() if tool else "neither rocprofv3 nor rocprof"
-    found.append(_check("AMD profiler", bool(tool), where, tools.INSTALL_REMEDY))
+    found.append(Check("AMD profiler", bool(tool), where, tools.INSTALL_REMEDY))
     if tool and gpus and not refused and (arch := gpus[0].device.arch):
         offer = tools.offer_of(tool, arch) or {}
         remedy = f"Check that this release of {tool.name} supports {arch}."
-        found.append(_check("AMD counters", bool(offer), f"{len(offer):,} listed for {arch}", remedy))
+        found.append(Check("AMD counters", bool(offer), f"{len(offer):,} listed for {arch}", remedy))
     return found
 
 
@@ -76,10 +76,6 @@ def plan(request: Request, raw: Path) -> Plan:
     )
     versions = {tool.name if tool.name == tools.V3 else "rocm": tool.version} if tool.version else {}
     return Plan(steps, partial(results.read, times, folders, request, device), versions, [*notes, *passes.notes])
-
-
-def _check(subject: str, is_ok: bool, found: str, remedy: str) -> Check:
-    return Check(subject, is_ok, found, "" if is_ok else remedy)
 
 
 def _tool(request: Request) -> tools.Tool:

@@ -8,7 +8,7 @@ from kernelscope.errors import OutputError
 
 from ...plan import Step
 from ...request import Request
-from .devices import showing_only
+from ...visibility import GPU_MASKS, showing_only
 from .tools import Tool
 from .wanted import Counters
 
@@ -25,7 +25,7 @@ _RANK_VARIABLES = {
 
 def rocprofv3(tool: Tool, request: Request, folder: Path, counters: Counters, arch: str | None) -> Step:
     argv = [tool.path, "--output-format", "csv", "-d", str(folder), "-o", _file_name(request)]
-    env, files = showing_only(request.device), {}
+    env, files = showing_only(request.device, GPU_MASKS), {}
     if not counters:
         return Step(folder.name, (*argv, "--kernel-trace", "--", *request.program), env)
     files[_INPUT] = f"pmc: {' '.join(counters)}\n"
@@ -38,7 +38,7 @@ def rocprofv3(tool: Tool, request: Request, folder: Path, counters: Counters, ar
     if request.kernel_regex:
         argv.append(f"--kernel-include-regex={request.kernel_regex}")
     # This counts each kernel's own launches, so it takes in all that are wanted; reading leaves out the rest.
-    if (last := last_launch(request)) and last <= _MOST_ITERATIONS:
+    if (last := request.last_launch) and last <= _MOST_ITERATIONS:
         argv += ["--kernel-iteration-range", f"[1-{last}]"]
     return Step(folder.name, (*argv, "--", *request.program), env, files)
 
@@ -50,17 +50,13 @@ def rocprof(tool: Tool, request: Request, folder: Path, counters: Counters, arch
     argv = [tool.path, "--timestamp", "on", "-o", str(folder / "results.csv")]
     files, program = {}, request.program
     if counters:
-        last = None if request.kernels else last_launch(request)
+        last = None if request.kernels else request.last_launch
         files[_INPUT] = f"pmc: {' '.join(counters)}\n" + (f"range: 0:{last}\n" if last else "")
         argv += ["-i", str(folder / _INPUT)]
     if not all(map(_PLAIN.fullmatch, program)):
         files[_SCRIPT] = f"exec {shlex.join(program)}\n"
         program = ("/bin/sh", str(folder / _SCRIPT))
-    return Step(folder.name, (*argv, *program), showing_only(request.device), files)
-
-
-def last_launch(request: Request) -> int | None:
-    return request.launch_skip + request.launch_count if request.launch_count else None
+    return Step(folder.name, (*argv, *program), showing_only(request.device, GPU_MASKS), files)
 
 
 def rank_in(file_name: str) -> int | None:

@@ -13,6 +13,7 @@ from kernelscope.model import Device
 from kernelscope.readers.amd.agents import described
 
 from ... import process
+from ...visibility import GPU_MASKS
 
 TOPOLOGY = Path("/sys/class/kfd/kfd/topology/nodes")
 DEV = Path("/dev")
@@ -21,7 +22,6 @@ ACCESS_REMEDY = (
     "Run `sudo usermod -aG render,video $USER` and log in again; "
     "give a container --device /dev/kfd --device /dev/dri and those groups."
 )
-_HIP_MASKS = ("HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES")
 
 
 @dataclass(frozen=True)
@@ -48,23 +48,13 @@ def present() -> list[Gpu]:
 def chosen(index: int | None) -> Gpu | None:
     """The GPU that the program knows by this number, or its first. None where none can be seen."""
     gpus = present()
-    for mask in (os.environ.get("ROCR_VISIBLE_DEVICES"), _hip_mask()):
+    hip_mask = next(filter(None, map(os.environ.get, GPU_MASKS)), None)
+    for mask in (os.environ.get("ROCR_VISIBLE_DEVICES"), hip_mask):
         if mask and re.fullmatch(r"\d+(,\d+)*", mask):
             gpus = [gpus[at] for at in map(int, mask.split(",")) if at < len(gpus)]
     if gpus and (index or 0) >= len(gpus):
         raise CollectionError(f"there is no device {index}: {counted(len(gpus), 'AMD GPU')} can be seen, from 0.")
     return gpus[index or 0] if gpus else None
-
-
-def showing_only(index: int | None) -> dict[str, str]:
-    """The number counts within the devices that the environment already shows."""
-    if index is None:
-        return {}
-    mask = _hip_mask()
-    shown = mask.split(",")[index : index + 1] if mask else [str(index)]
-    if not shown:
-        raise CollectionError(f"there is no device {index}: the environment shows only {mask}, which count from 0.")
-    return {name: shown[0] for name in _HIP_MASKS if name == _HIP_MASKS[0] or name in os.environ}
 
 
 def refusal(gpu: Gpu | None) -> str | None:
@@ -77,10 +67,6 @@ def refusal(gpu: Gpu | None) -> str | None:
         if not os.access(node, os.R_OK | os.W_OK):
             return f"{node} is missing, or may not be opened by this user."
     return None
-
-
-def _hip_mask() -> str | None:
-    return next(filter(None, map(os.environ.get, _HIP_MASKS)), None)
 
 
 def _properties(folder: Path) -> dict[str, int]:

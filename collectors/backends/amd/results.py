@@ -8,10 +8,8 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from kernelscope.analysis.selection import name_test
-from kernelscope.errors import CollectionError, InputError, SelectionError, counted, listed
-from kernelscope.model import Device, Launches, Mask, Provenance, Run
-from kernelscope.names import readable
+from kernelscope.errors import CollectionError, InputError, listed
+from kernelscope.model import Device, Mask, Provenance, Run
 from kernelscope.readers.amd.accumulators import UNNAMED
 from kernelscope.readers.amd.columns import without_suffix
 from kernelscope.readers.amd.recording import Contents, Recording, read_run
@@ -19,9 +17,10 @@ from kernelscope.readers.amd.rocprof_files import recordings_in
 from kernelscope.readers.passes import matching_rows
 from kernelscope.readers.text.files import files_in
 
+from ... import launch_filters
 from ...plan import CountersUnavailable, Outcome
 from ...request import Request
-from .commands import last_launch, rank_in
+from .commands import rank_in
 from .devices import ACCESS_REMEDY
 from .wanted import Counters
 
@@ -46,13 +45,7 @@ def check_times(request: Request, outcome: Outcome) -> None:
             "no kernel was recorded. Check that the program runs one on an AMD GPU and exits normally, "
             "and that it uses the profiler's release of ROCm."
         )
-    seen = [contents.kernels.launches for _, contents in processes]
-    matching = max(int(_matching(launches, request).sum()) for launches in seen)
-    if not matching:
-        names = listed((readable(name)[:60] for launches in seen for name in launches.kernel.present()), 3)
-        raise SelectionError(f"no kernel matches {listed(map(repr, request.kernels))}. The program launched {names}.")
-    if matching <= request.launch_skip:
-        raise SelectionError(f"--launch-skip {request.launch_skip} leaves none of {counted(matching, 'launch')}.")
+    launch_filters.check_some_are_left([contents.kernels.launches for _, contents in processes], request)
 
 
 def check_counters(outcome: Outcome) -> None:
@@ -78,7 +71,8 @@ def read(times: Path, passes: Mapping[Path, Counters], request: Request, device:
         warnings.append(f"The GPU could not be locked for profiling, so counters may be inexact. {_PERFMON_REMEDY}")
     runs = []
     for process, timed in _by_process(timed_processes, is_alone):
-        wanted = _wanted(timed[1].kernels.launches, request)
+        launches = timed[1].kernels.launches
+        wanted = launch_filters.wanted(launches, request, launches.launch)
         if not wanted.any():
             continue
         run = _joined(timed, [each[process] for each in counted_by if process in each], wanted, times.parent)
@@ -129,18 +123,6 @@ def _by_process(processes: Sequence[Recorded], is_alone: bool) -> Iterator[tuple
             key = frozenset(contents.kernels.launches.device.present())
         uses[key] += 1
         yield (key, uses[key]), (recording, contents)
-
-
-def _matching(launches: Launches, request: Request) -> Mask:
-    tests = list(map(name_test, request.kernels))
-    return launches.kernel.where(lambda name: not tests or any(test(name) or test(readable(name)) for test in tests))
-
-
-def _wanted(launches: Launches, request: Request) -> Mask:
-    order = np.argsort(launches.launch, kind="stable")
-    wanted = np.zeros(len(launches), bool)
-    wanted[order[_matching(launches, request)[order]][request.launch_skip : last_launch(request)]] = True
-    return wanted
 
 
 def _joined(timed: Recorded, others: Sequence[Recorded], wanted: Mask, root: Path) -> Run:

@@ -1,6 +1,5 @@
 """Huawei Ascend: torch_npu's profiler for Python programs, and msprof for the rest."""
 
-import os
 import shutil
 import sys
 from functools import partial
@@ -14,6 +13,7 @@ from kernelscope.readers.ascend.device import VENDOR
 from ...injection import injected
 from ...plan import CountersUnavailable, Plan, Step
 from ...request import Request
+from ...visibility import NPU_MASKS, showing_only
 from . import captures, joining, outcomes
 from .groups import PIPES, groups_for
 from .machine import SOURCE_CANN, checks, chip_name, has_hardware
@@ -21,7 +21,6 @@ from .machine import SOURCE_CANN, checks, chip_name, has_hardware
 __all__ = ["NAMES", "checks", "has_hardware", "plan"]
 
 NAMES = ("ascend", "torch_npu", "msprof")
-_VISIBLE = "ASCEND_RT_VISIBLE_DEVICES"
 
 
 def plan(request: Request, raw: Path) -> Plan:
@@ -47,8 +46,9 @@ def _torch_npu_steps(request: Request, group: str, folder: Path) -> list[Step]:
     settings = {"folder": str(folder), "group": group, "l2_cache": group == PIPES}
     env, files = injected("npu_hook", "torch_npu", settings, folder)
     export = (sys.executable, str(Path(__file__).with_name("export.py")), str(folder))
+    env |= showing_only(request.device, NPU_MASKS)
     return [
-        Step(group, request.program, env | _device_env(request), files, check=outcomes.check_torch_npu_pass),
+        Step(group, request.program, env, files, check=outcomes.check_torch_npu_pass),
         Step(f"export-{group}", export, is_pass=False, check=partial(outcomes.check_export, folder)),
     ]
 
@@ -56,16 +56,4 @@ def _torch_npu_steps(request: Request, group: str, folder: Path) -> list[Step]:
 def _msprof_steps(request: Request, group: str, folder: Path) -> list[Step]:
     counters = ("--task-time=l1", "--ai-core=on", "--aic-mode=task-based", f"--aic-metrics={group}")
     argv = ("msprof", f"--output={folder}", *counters, *(["--l2=on"] if group == PIPES else []), *request.program)
-    return [Step(group, argv, _device_env(request), check=outcomes.check_msprof_pass)]
-
-
-def _device_env(request: Request) -> dict[str, str]:
-    """--device counts among the devices that are visible already."""
-    if request.device is None:
-        return {}
-    if not os.environ.get(_VISIBLE):
-        return {_VISIBLE: str(request.device)}
-    visible = os.environ[_VISIBLE].split(",")
-    if request.device >= len(visible):
-        raise CollectionError(f"--device {request.device} is not among the {len(visible)} that {_VISIBLE} leaves.")
-    return {_VISIBLE: visible[request.device]}
+    return [Step(group, argv, showing_only(request.device, NPU_MASKS), check=outcomes.check_msprof_pass)]

@@ -9,12 +9,11 @@ from typing import TypeAlias
 import msgspec
 import numpy as np
 
-from kernelscope.analysis.selection import name_test
-from kernelscope.errors import InputError, SelectionError, counted, listed
+from kernelscope.errors import InputError, counted, listed
 from kernelscope.model import Labels, Launches, Run
-from kernelscope.names import readable
 from kernelscope.readers.passes import Pass, join_passes, number_groups
 
+from ...launch_filters import filtered
 from ...request import Request
 from .captures import Found
 from .groups import PIPES, groups_of
@@ -42,7 +41,7 @@ def read(find: Finder, raw: Path, groups: Sequence[str], request: Request, chip:
         if absent := [group for group in groups if group not in counted_groups]:
             run = _warned(run, f"No {listed(absent, 8)} counters were recorded for this process.")
         runs.append(_named(_warned(run, *notes), passes[PIPES][key].chip or chip))
-    return _windowed(runs, request)
+    return filtered(runs, request)
 
 
 def _by_process(found: Sequence[Found]) -> dict[_Key, Found]:
@@ -89,24 +88,3 @@ def _named(run: Run, chip: str | None) -> Run:
         return run
     warnings = tuple(text for text in run.warnings if not text.startswith(_INFERENCE))
     return replace(run, device=msgspec.structs.replace(run.device, name=chip), warnings=warnings)
-
-
-def _windowed(runs: list[Run], request: Request) -> list[Run]:
-    """--launch-skip and --launch-count go by the launches that -k matches."""
-    if not request.launch_skip and not request.launch_count:
-        return runs
-    tests = list(map(name_test, request.kernels))
-
-    def is_wanted(name: str) -> bool:
-        return not tests or any(test(name) or test(readable(name)) for test in tests)
-
-    kept, most = [], 0
-    for run in runs:
-        rows = np.flatnonzero(run.launches.kernel.where(is_wanted))
-        most = max(most, len(rows))
-        rows = rows[np.argsort(run.launches.start_ns[rows], kind="stable")]
-        rows = rows[request.launch_skip :][: request.launch_count or None]
-        kept += [replace(run, launches=run.launches.take(rows))] if len(rows) else []
-    if most and not kept:
-        raise SelectionError(f"--launch-skip {request.launch_skip} leaves none of {counted(most, 'launch')}. Lower it.")
-    return kept or runs  # the caller reports a pattern that matches nothing

@@ -66,4 +66,4 @@ def checks(python: str) -> list[Check]:
     if files:
         access = f"no access to {listed(closed)}" if closed else "granted"
         found.append(Check("Ascend permissions", not closed, access, "Join the driver's group, often HwHiAiUser."))
-    return [Check(each.subject, True, each.found) if each.is_ok else each for each in found]
+    return found

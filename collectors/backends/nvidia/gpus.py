@@ -8,6 +8,7 @@ from pathlib import Path
 from kernelscope.errors import CollectionError, counted
 
 from ... import process
+from ...visibility import entries, showing_only
 
 VISIBLE = "CUDA_VISIBLE_DEVICES"
 DEVICE_FILES = Path("/dev")
@@ -44,14 +45,8 @@ def _arch(capability: str) -> str | None:
 
 def device_environment(device: int | None) -> dict[str, str]:
     """Counts among the devices that a scheduler has granted, or else as nvidia-smi does."""
-    if device is None:
-        return {}
-    if VISIBLE not in os.environ:
-        return {VISIBLE: str(device), "CUDA_DEVICE_ORDER": "PCI_BUS_ID"}
-    granted = _entries(os.environ[VISIBLE])
-    if device >= len(granted):
-        raise CollectionError(f"there is no device {device}: {VISIBLE} names {counted(len(granted), 'device')}.")
-    return {VISIBLE: granted[device]}
+    order = {} if device is None or VISIBLE in os.environ else {"CUDA_DEVICE_ORDER": "PCI_BUS_ID"}
+    return showing_only(device, [VISIBLE]) | order
 
 
 def gpus_in_use(device: int | None) -> list[Gpu]:
@@ -59,14 +54,10 @@ def gpus_in_use(device: int | None) -> list[Gpu]:
     visible = {**os.environ, **device_environment(device)}.get(VISIBLE)
     if visible is None:
         return gpus
-    chosen = [gpu for gpu in gpus if any(_names(entry, gpu) for entry in _entries(visible))]
+    chosen = [gpu for gpu in gpus if any(_names(entry, gpu) for entry in entries(visible))]
     if gpus and not chosen and device is not None and VISIBLE not in os.environ:
         raise CollectionError(f"there is no device {device}: nvidia-smi lists {counted(len(gpus), 'GPU')}.")
     return chosen
-
-
-def _entries(visible: str) -> list[str]:
-    return list(filter(None, map(str.strip, visible.split(","))))
 
 
 def _names(entry: str, gpu: Gpu) -> bool:

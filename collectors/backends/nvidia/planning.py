@@ -15,11 +15,10 @@ from ...plan import CountersUnavailable, Plan, Step
 from ...request import Request
 from .gpus import device_environment, gpus_in_use
 from .messages import CLOCK_CONTROL, check_export, check_profile
-from .reading import DETAILS_PAGE, PROFILE_LOG, RAW_PAGE, REPORT, read
+from .reading import DEFAULT_LAUNCHES, DETAILS_PAGE, PROFILE_LOG, RAW_PAGE, REPORT, read
 from .selection import select
 from .tool import Ncu, find_ncu
 
-DEFAULT_LAUNCHES = 100
 # ncu's defaults differ between versions, and a config.ncu-cfg in the working directory would change them.
 _SETTINGS = {
     "--config-file": "off",
@@ -72,7 +71,7 @@ def plan(request: Request, raw: Path) -> Plan:
     tools = {"ncu": ncu.version_text, "driver": gpus[0].driver if gpus else ""}
     return Plan(
         steps,
-        partial(read, raw, limit if request.launch_count is None else None),
+        partial(read, raw, request),
         {name: version for name, version in tools.items() if version},
         notes,
     )

@@ -14,26 +14,34 @@ from kernelscope.readers.nvidia.results import Profile
 from kernelscope.readers.text import InputFile
 
 from ...collect import LOG
+from ...launch_filters import filtered
+from ...request import Request
 from .messages import warnings_in
 
+DEFAULT_LAUNCHES = 100
 REPORT = Path("profile/report.ncu-rep")
 PROFILE_LOG = REPORT.with_name(LOG)
 RAW_PAGE = Path("export/raw.csv")
 DETAILS_PAGE = Path("advice/details.csv")
 
 
-def read(raw: Path, default_limit: int | None) -> list[Run]:
+def read(raw: Path, request: Request) -> list[Run]:
     """One run for each process. ncu does not record ranks."""
     profile = _profile(raw)
     if not profile.results:
         raise InputError(f"{raw / REPORT}: holds no kernel launches. Check that the program ran a kernel.")
     runs = [build_run(part) for part in profile.by_process()]
     notes = warnings_in(raw / PROFILE_LOG)
-    if default_limit in (len(profile.results), *(len(run.launches) for run in runs)):
+    if request.launch_count is None and DEFAULT_LAUNCHES in (
+        len(profile.results),
+        *(len(run.launches) for run in runs),
+    ):
         notes.append(
-            f"ncu stopped at the default limit of {default_limit} launches, so later kernels are missing. "
+            f"ncu stopped at the default limit of {DEFAULT_LAUNCHES} launches, so later kernels are missing. "
             "Use --launch-skip, -k or --nvtx to aim it, or --launch-count (0 lifts the limit)."
         )
+    # ncu has counted the launches, but its patterns match more loosely than ours.
+    runs = filtered(runs, replace(request, launch_skip=0, launch_count=None))
     return [replace(run, warnings=(*notes, *run.warnings)) for run in runs]
 
 
