@@ -39,9 +39,14 @@ def verdict(kernel: Kernel, run: RunResult, notation: Notation, *, linked: bool 
 
 
 def speed_of_light(
-    kernel: Kernel, notation: Notation, catalog: Catalog | None = None, base: Kernel | None = None
+    kernel: Kernel,
+    notation: Notation,
+    catalog: Catalog | None = None,
+    base: Kernel | None = None,
+    order: Sequence[str] = (),
 ) -> Block | None:
-    """The catalog gives the threshold and each unit's metric; `base` is the same kernel in the baseline."""
+    """The catalog gives the threshold and each unit's metric; `base` is the same kernel in the baseline.
+    Without an `order` of units, the busiest comes first."""
     limiter, before = kernel.limiter.unit if kernel.limiter else None, base.busy if base else {}
     bars = [
         {
@@ -53,7 +58,7 @@ def speed_of_light(
             "base": round(before[unit], 1) if unit in before else None,
             "detail": f"was {notation.text(before[unit], '%')}" if unit in before else "",
         }
-        for unit, pct in busiest(kernel)
+        for unit, pct in [(unit, kernel.busy[unit]) for unit in order if unit in kernel.busy] or busiest(kernel)
     ]
     chart = {"type": "gauges", "bars": bars, "threshold": catalog.thresholds["saturated_pct"] if catalog else None}
     aside = f"how busy #{kernel.rank} keeps each unit"

@@ -40,14 +40,9 @@ def busy_cards(sides: Sequence[str], kernels: Sequence[Kernel], notation: Notati
     """The units that both have come first and in one order, so that their bars stand level."""
     before, after = (kernel.busy for kernel in kernels)
     order = sorted(before | after, key=lambda u: (u not in before or u not in after, -(before | after)[u]))
-    cards = []
-    for side, kernel in zip(sides, kernels, strict=True):
-        tones = {kernel.limiter.unit: kernel.bound} if kernel.limiter else {}
-        bars = [
-            {"label": unit, "pct": round(pct, 2), "text": notation.text(pct, "%"), "tone": tones.get(unit)}
-            for unit in order
-            if (pct := kernel.busy.get(unit)) is not None
-        ]
-        absent = blocks.notes(["No counter says how busy its units were."] if order else [])
-        cards.append(blocks.card("Speed of light", {"type": "bars", "bars": bars} if bars else absent, aside=side))
-    return cards
+    absent = blocks.notes(["No counter says how busy its units were."] if order else [])
+    cards = (
+        kernel_blocks.speed_of_light(kernel, notation, order=order) or blocks.card("Speed of light", absent)
+        for kernel in kernels
+    )
+    return [card and card | {"aside": side, "name": ""} for side, card in zip(sides, cards, strict=True)]

@@ -2,13 +2,12 @@
 {
   const { el } = ks;
   const MOST_LISTED = 100;
-  const chosenIds = () => (ks.host.query().get("cols") ?? "").split(";").map((id) => id.trim()).filter(Boolean);
   const setColumns = (ids) => ks.go({ cols: ids.join(";") });
 
   const chip = (id, label) => {
     const onclick = () => {
       document.getElementById("add-column").focus();
-      setColumns(chosenIds().filter((each) => each !== id));
+      setColumns(ks.columnIds().filter((each) => each !== id));
     };
     const title = `Remove the column ${label ?? id}`;
     return el("span.chip", null, ks.cell({ text: label ?? id, metric: label && id }), el("button", { onclick, title, "aria-label": title }, "×"));
@@ -16,10 +15,10 @@
 
   const picker = (offered) => {
     const option = ([id, label = id, table = "Counter"]) =>
-      el("button", { title: id, onclick: () => setColumns([...chosenIds(), id]) }, el("span", null, label), el("span.aside", null, table));
+      el("button", { title: id, onclick: () => setColumns([...ks.columnIds(), id]) }, el("span", null, label), el("span.aside", null, table));
     const [options, note] = [el("div.options"), el("p.note", { role: "status" })];
     const search = () => {
-      const [words, chosen] = [input.value.toLowerCase().split(/\s+/), chosenIds()];
+      const [words, chosen] = [input.value.toLowerCase().split(/\s+/), ks.columnIds()];
       const has = (text) => words.every((word) => text.toLowerCase().includes(word));
       const found = offered.filter((each) => !chosen.includes(each[0]) && has(each.join(" ")));
       found.sort((a, b) => has(b[1] ?? "") - has(a[1] ?? ""));
@@ -47,6 +46,6 @@
 
   ks.columnTools = ({ headings, offered }) => {
     const labels = new Map(headings.map(({ metric, label }) => [metric, label]));
-    return [...[...new Set(chosenIds())].map((id) => chip(id, labels.get(id))), picker(offered)];
+    return [...ks.columnIds().map((id) => chip(id, labels.get(id))), picker(offered)];
   };
 }

@@ -2,6 +2,7 @@
 {
   const { el, draw } = ks;
   const children = (block) => block.children.map(ks.block);
+  const buttons = (links) => links.map(([label, link]) => ks.link("a.button", link, label));
 
   draw.row = (block) => ks.patch(el("div.row"), block.children);
   draw.stack = (block) => ks.patch(el("div.stack"), block.children);
@@ -18,7 +19,7 @@
       { role: block.error ? "alert" : "status" },
       el("h2", null, block.title),
       el("p", null, block.text),
-      el("div.actions", null, block.links.map(([label, link]) => ks.link("a.button", link, label))),
+      el("div.actions", null, buttons(block.links)),
     );
 
   draw.progress = (block) => {
@@ -77,15 +78,12 @@
     );
   };
 
-  draw.bars = (block) =>
+  draw.answer = (block) =>
     el(
-      "div.bars",
-      null,
-      block.bars.flatMap((bar) => [
-        el(bar.tone ? "b" : "span", null, bar.label),
-        ks.meter(bar.pct, bar.tone),
-        el(bar.tone ? "b.number" : "span.number", null, bar.text),
-      ]),
+      "section.card.verdict.answer",
+      { tone: block.tone, id: block.name },
+      el("div", null, el("h2", null, block.title), el("p", null, block.text)),
+      buttons(block.links),
     );
 
   draw.facts = (block) =>
@@ -107,5 +105,6 @@
     return button;
   };
   const toggles = ([label, items]) => [el("span.label", null, label), el("div", null, items.map(toggle))];
-  draw.toggles = (block) => el("section.card.toggles", null, block.groups.flatMap(toggles));
+  draw.toggles = (block) => el("div.toggles", null, block.groups.flatMap(toggles));
+  draw.toolbar = (block) => el("section.card.toolbar", null, children(block));
 }

@@ -16,6 +16,13 @@
   };
   ks.draw.controls = (block) => el("div.controls", null, block.fields.map(field));
 
+  // The Sweeps page has several controls for the one key `fix`, and each label must find its own.
+  ks.draw.sweep_controls = (block) => {
+    const bar = el("div.controls.sweep-controls", null, block.fields.map(field));
+    bar.querySelectorAll("#set-fix").forEach((select, at) => (select.id = select.previousSibling.htmlFor = `set-fix-${at}`));
+    return bar;
+  };
+
   // Touches only the fields that changed, so that an answer which arrives during typing disturbs nothing.
   const refill = (bar, fields) => {
     const olds = new Map([...bar.children].map((node) => [node.shape, node]));

@@ -1,14 +1,9 @@
 // The memory diagram. It is laid out anew for each width, so that its text keeps one size; below NARROWEST it shrinks.
 {
+  const { svg } = ks;
   const [ROW, GAP, LINE, NARROWEST] = [96, 14, 17, 1000];
   const LETTER = 6.4; // the width of an average one
 
-  const svg = (name, attributes, ...children) => {
-    const node = document.createElementNS("http://www.w3.org/2000/svg", name);
-    for (const [key, value] of Object.entries(attributes)) node.setAttribute(key, value);
-    node.append(...children.flat().filter(Boolean));
-    return node;
-  };
   const classes = (...names) => names.filter(Boolean).join(" ");
   const toned = (part) => part.tone && `limits tone-${part.tone}`;
 
@@ -100,15 +95,13 @@
   };
 
   ks.draw.diagram = (block) => {
-    const node = svg("svg", { class: "figure diagram", role: "group", "aria-label": block.title, "text-anchor": "middle" });
-    const frame = ks.el("div.diagram-frame", null, node);
+    const node = svg("svg", { class: "diagram", role: "group", "aria-label": block.title, "text-anchor": "middle" });
+    const frame = ks.el("div.figure.diagram-frame", null, node);
     paint(node, block, 1200);
-    const observer = new ResizeObserver(() => {
-      if (!frame.isConnected) return observer.disconnect();
+    ks.onResize(frame, () => {
       const width = Math.max(NARROWEST, frame.clientWidth);
       if (width !== node.paintedAt) requestAnimationFrame(() => paint(node, block, width));
     });
-    observer.observe(frame);
     return frame;
   };
 }

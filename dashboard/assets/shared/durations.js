@@ -14,9 +14,9 @@
   const under = (text, pct) => ks.svg("text", { x: `${pct}%`, y: "100%", dy: 16, "text-anchor": "middle" }, text);
 
   const framed = (label, points, histogram) => {
-    const node = ks.svg("svg", { class: "figure", role: "img", "aria-label": label, height: HEIGHT }, points, histogram);
+    const node = ks.svg("svg", { role: "img", "aria-label": label, height: HEIGHT }, points, histogram);
     const frame = el("div.frame", null, node);
-    new ResizeObserver(() => {
+    ks.onResize(frame, () => {
       const width = Math.max(400, frame.clientWidth);
       const split = Math.round(0.84 * width);
       node.setAttribute("viewBox", `0 0 ${width} ${HEIGHT}`);
@@ -24,17 +24,12 @@
         part.setAttribute("x", from);
         part.setAttribute("width", to - from);
       }
-    }).observe(frame);
+    });
     return frame;
   };
   const figure = (value) => value.toLocaleString("en-US", { maximumSignificantDigits: 7 });
 
-  const evenTicks = (low, high, least = 0) => {
-    const rough = Math.max(least, (high - low) / 6);
-    const step = [1, 2, 5, 10].map((each) => each * 10 ** Math.floor(Math.log10(rough))).find((each) => each >= rough);
-    const first = Math.ceil(low / step);
-    return Array.from({ length: Math.floor(high / step) - first + 1 }, (_, at) => (first + at) * step + 0);
-  };
+  const evenTicks = (low, high, least = 0) => ks.ticks(low, high, Math.max(least, (high - low) / 6)).values;
   const logTicks = (low, high) => {
     const [first, last] = [low, high].map((each) => Math.floor(Math.log10(each)));
     const decades = Array.from({ length: last - first + 1 }, (_, at) => 10 ** (first + at));
@@ -88,7 +83,7 @@
     const places = evenTicks(1, block.count, 1).map((tick) => under(figure(tick), x(tick - 0.5)));
     const key = (kind, text) => el("span", null, el(`span.key.${kind}`), text);
     return el(
-      "div.durations",
+      "div.figure.durations",
       null,
       el("p", null, block.text),
       framed("Durations", area(warmUp, behind(), points, times, places), area(behind(), bins(block, y), under("How often", 50))),

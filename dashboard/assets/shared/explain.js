@@ -2,10 +2,11 @@
 {
   const { el } = ks;
 
+  ks.explains = (metric) => (metric ? { "data-metric": metric, tabindex: 0, role: "button" } : {});
   ks.metricName = (label, id) => el("span", ks.explains(id), label);
 
   const columnLink = (id) => {
-    const columns = (ks.host.query().get("cols") ?? "").split(";").filter(Boolean);
+    const columns = ks.columnIds();
     const changes = { page: "overview", cols: [...new Set([...columns, id])].join(";") };
     return ks.link("a.button", changes, columns.includes(id) ? "See its column" : "Add as a column");
   };

@@ -5,15 +5,20 @@
   const digits = (value) => (Math.abs(value) < 100 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 0 });
   const figure = (value) => (value === null ? "–" : value.toLocaleString("en-US", digits(value)));
 
+  const shaded = (pct, attributes) => {
+    const cell = el(pct === null ? "span.cell.void" : "span.cell", attributes);
+    cell.style.setProperty("--heat", `${pct}%`);
+    return cell;
+  };
+  const ramp = () => el("span.ramp", null, Array.from({ length: 11 }, (_, at) => shaded(10 * at)));
+
   const cellsOf = (block, map, most) => {
     const across = Math.min(MOST_ACROSS, block.instances.length);
     const readout = el("span.readout");
     const cells = map.values.map((value, at) => {
       const title = `${block.noun} ${block.instances[at]}: ${value === null ? "no value" : `${figure(value)} ${map.unit}`}`;
       const show = () => (readout.textContent = title);
-      const cell = el(value === null ? "span.cell.void" : "span.cell", { title, role: "img", tabindex: at ? -1 : 0, onfocus: show, onpointerenter: show });
-      cell.style.setProperty("--heat", `${(100 * Math.abs(value)) / most}%`);
-      return cell;
+      return shaded(value && (100 * Math.abs(value)) / most, { title, role: "img", tabindex: at ? -1 : 0, onfocus: show, onpointerenter: show });
     });
     // One tab stop for the map; the arrows move within it.
     const onkeydown = (event) => {
@@ -28,7 +33,7 @@
     const named = cells.flatMap((cell, at) => (at % across ? [cell] : [el("span.aside", null, rowName(at)), cell]));
     const grid = el("div.cells", { role: "group", "aria-label": `${map.label} by ${block.noun.toLowerCase()}`, onkeydown }, named);
     grid.style.setProperty("--across", across);
-    return [grid, el("p.note.scale", null, "0", el("span.ramp"), `${figure(most)} ${map.unit}`, readout)];
+    return [grid, el("p.note.scale", null, "0", ramp(), `${figure(most)} ${map.unit}`, readout)];
   };
 
   const mapOf = (block, map) => {
@@ -50,6 +55,7 @@
   ks.draw.heat = (block) => {
     const ontoggle = () => figures.children.length < 2 && figures.append(tableOf(block));
     const figures = el("details", { ontoggle }, el("summary.aside", null, "As a table"));
-    return el("div.heat", null, el("h3", null, block.title), block.maps.map((map) => mapOf(block, map)), figures);
+    const node = el("div.figure.heat", null, el("h3", null, block.title), block.maps.map((map) => mapOf(block, map)), figures);
+    return Object.assign(node, { label: block.title });
   };
 }

@@ -25,10 +25,3 @@ for (const type of ["pointerdown", "focusin"]) {
     for (const menu of document.querySelectorAll("details.menu[open]")) menu.open = menu.contains(target);
   });
 }
-
-ks.svg = (name, attributes, ...children) => {
-  const node = document.createElementNS("http://www.w3.org/2000/svg", name);
-  for (const [key, value] of Object.entries(attributes ?? {})) node.setAttribute(key, value);
-  node.append(...children.flat().filter(Boolean));
-  return node;
-};

@@ -1,40 +1,83 @@
-// A plot or an svg.figure as a file that stands alone, on a solid background.
+// Any part of the page as an SVG or PNG that stands alone: its boxes, text and drawings, where the browser put them.
 {
-  const STYLES = `fill fill-opacity stroke stroke-width stroke-opacity stroke-dasharray stroke-linecap stroke-linejoin opacity color
-    display visibility font-family font-size font-weight text-anchor dominant-baseline paint-order rx`.split(/\s+/);
-  const background = () => getComputedStyle(document.body).getPropertyValue("--card").trim();
+  const { svg } = ks;
+  const LEFT_OUT = ".menu, .zooms, .tip, .readout, details";
+  const FONT = ["font-family", "font-size", "font-weight"];
+  const STYLES = `fill fill-opacity stroke stroke-width stroke-opacity stroke-dasharray stroke-linecap stroke-linejoin opacity
+    display visibility text-anchor dominant-baseline paint-order`.split(/\s+/);
+  const MARGIN = 8;
 
-  const ofPlot = async (node) => {
-    const layout = { ...node.layout, paper_bgcolor: background() };
-    const size = { width: node.clientWidth, height: node.clientHeight };
-    const address = await Plotly.toImage({ data: node.data, layout }, { format: "svg", ...size });
-    const labels = node.querySelector(":scope > .labels > g");
-    const over = labels ? new XMLSerializer().serializeToString(styledCopy(labels)) : "";
-    return decodeURIComponent(address.slice(address.indexOf(",") + 1)).replace(/<\/svg>\s*$/, () => `${over}</svg>`);
+  const place = ({ x, y, width, height }) => ({ x, y, width, height });
+
+  // Editors do not read the newer colour spaces that a browser computes.
+  const pixel = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
+  const rgb = (colour) => {
+    pixel.reset();
+    pixel.fillStyle = colour;
+    pixel.fillRect(0, 0, 1, 1);
+    const [red, green, blue, alpha] = pixel.getImageData(0, 0, 1, 1).data;
+    return alpha ? `rgb(${red},${green},${blue})` : "none";
   };
 
-  const styledCopy = (node) => {
+  const ofBox = (node) => {
+    const [style, box] = [getComputedStyle(node), node.getBoundingClientRect()];
+    const [fill, stroke] = [rgb(style.backgroundColor), parseFloat(style.borderTopWidth) ? rgb(style.borderTopColor) : "none"];
+    const rx = Math.min(parseFloat(style.borderTopLeftRadius), box.height / 2);
+    return (fill !== "none" || stroke !== "none") && svg("rect", { ...place(box), rx, fill, stroke });
+  };
+
+  // A piece for each line that the text was broken into.
+  const ofText = (node) => {
+    const [style, range, lines] = [getComputedStyle(node.parentElement), new Range(), []];
+    for (const { 0: letter, index } of node.data.matchAll(/./gsu)) {
+      range.setStart(node, index);
+      range.setEnd(node, index + letter.length);
+      const { x, bottom, height } = range.getBoundingClientRect();
+      if (lines.at(-1)?.bottom === bottom) lines.at(-1).text += letter;
+      else if (letter.trim()) lines.push({ x, bottom, y: bottom - 0.2 * height, text: letter });
+    }
+    const look = { fill: rgb(style.color), ...Object.fromEntries(FONT.map((name) => [name, style.getPropertyValue(name)])) };
+    return lines.map(({ x, y, text }) => svg("text", { x, y, ...look }, text));
+  };
+
+  const placed = (drawing, node) => {
+    for (const [name, value] of Object.entries(place(node.getBoundingClientRect()))) drawing.setAttribute(name, value);
+    return drawing;
+  };
+
+  const ofDrawing = (node) => {
     const copy = node.cloneNode(true);
     const copies = [copy, ...copy.querySelectorAll("*")];
     [node, ...node.querySelectorAll("*")].forEach((each, at) => {
       const style = getComputedStyle(each);
-      for (const name of STYLES) copies[at].style.setProperty(name, style.getPropertyValue(name));
+      for (const name of [...STYLES, ...FONT]) copies[at].style.setProperty(name, style.getPropertyValue(name));
     });
-    return copy;
+    return placed(copy, node);
   };
 
-  const ofFigure = (node) => {
-    const copy = styledCopy(node);
-    const { x, y, width, height } = node.viewBox.baseVal?.width ? node.viewBox.baseVal : node.getBBox();
-    const frame = { x: x - 12, y: y - 12, width: width + 24, height: height + 24 };
-    for (const name of ["width", "height", "max-width", "max-height"]) copy.style.removeProperty(name);
-    for (const name of ["width", "height"]) copy.setAttribute(name, frame[name]);
-    copy.setAttribute("viewBox", Object.values(frame).join(" "));
-    copy.prepend(ks.svg("rect", { ...frame, fill: background(), stroke: "none" }));
-    return new XMLSerializer().serializeToString(copy);
+  const ofPlot = async (node) => {
+    const address = await Plotly.toImage(node, { format: "svg", width: node.clientWidth, height: node.clientHeight });
+    const text = decodeURIComponent(address.slice(address.indexOf(",") + 1));
+    const labels = node.querySelector(":scope > .labels");
+    return [placed(new DOMParser().parseFromString(text, "image/svg+xml").documentElement, node), labels && ofDrawing(labels)];
   };
 
-  ks.asSvg = async (node) => new Blob([await (node.matches("div.plot") ? ofPlot : ofFigure)(node)], { type: "image/svg+xml" });
+  const ofChildren = async (node) => (await Promise.all([...node.childNodes].map(traced))).flat();
+  const traced = async (node) => {
+    if (node instanceof Text) return ofText(node);
+    if (node.hidden || node.matches(LEFT_OUT)) return [];
+    if (node.matches("svg")) return [ofDrawing(node)];
+    return node.matches("div.plot") ? ofPlot(node) : [ofBox(node), ...(await ofChildren(node))];
+  };
+
+  ks.asSvg = async (node) => {
+    const { x, y, width, height } = node.getBoundingClientRect();
+    const frame = { x: x - MARGIN, y: y - MARGIN, width: Math.ceil(width) + 2 * MARGIN, height: Math.ceil(height) + 2 * MARGIN };
+    const background = svg("rect", { ...frame, fill: getComputedStyle(node).getPropertyValue("--card").trim() });
+    const size = { width: frame.width, height: frame.height, viewBox: Object.values(frame).join(" ") };
+    const picture = svg("svg", size, background, await ofChildren(node));
+    return new Blob([new XMLSerializer().serializeToString(picture)], { type: "image/svg+xml" });
+  };
 
   ks.asPng = async (node) => {
     const image = new Image();

@@ -1,24 +1,16 @@
 // Draws the figures of figures/. The page adds what only it knows: the theme, the size and the chosen kernel.
 
-ks.plotSizes = new ResizeObserver((entries) => entries.forEach((entry) => ks.paint(entry.target)));
-
 ks.draw.plot = (block) => {
-  const node = ks.el(block.tall ? "div.plot.tall" : "div.plot", { role: "figure", "aria-label": block.label || "Chart" });
+  const node = ks.el(block.tall ? "div.figure.plot.tall" : "div.figure.plot", { role: "figure", "aria-label": block.label || "Chart" });
   Object.assign(node, { figure: structuredClone(block.figure), label: block.label });
-  ks.plotSizes.observe(node);
+  ks.onResize(node, () => ks.paint(node));
   return node;
 };
 
-ks.dropPlot = (node) => {
-  ks.plotSizes.unobserve(node);
-  node.figure = null;
-};
-
-// A point's `customdata` is a kernel's rank, or changes to the query.
-ks.linkOf = (data) => (typeof data === "object" ? data : { sel: data });
+ks.repaint = () => document.querySelectorAll("div.plot").forEach((node) => ks.paint(node));
 
 ks.paint = async (node) => {
-  if (!node.figure || !node.clientWidth) return;
+  if (!node.clientWidth) return;
   const { color, fontFamily } = getComputedStyle(node);
   const { data, layout } = node.figure;
   const isNew = !node.data;
@@ -36,5 +28,6 @@ ks.paint = async (node) => {
   ks.labelPlot(node, true);
   if (!isNew) return;
   for (const change of ["relayout", "restyle"]) node.on(`plotly_${change}`, () => ks.labelPlot(node, true));
-  node.on("plotly_click", ({ points: [point] }) => point.customdata != null && ks.go(ks.linkOf(point.customdata)));
+  // A point's `customdata` is a kernel's rank, or changes to the query.
+  node.on("plotly_click", ({ points: [{ customdata: link }] }) => link != null && ks.go(typeof link === "object" ? link : { sel: link }));
 };

@@ -2,7 +2,6 @@
 {
   const { svg } = ks;
   const LINE = 14;
-  const ruler = document.createElement("canvas").getContext("2d");
   const touches = (a, b) => Math.abs(a.x - b.x) < (a.w + b.w) / 2 && Math.abs(a.y - b.y) < (a.h + b.h) / 2;
   const hits = (boxes, others) => others.filter((other) => boxes.some((box) => touches(box, other))).length;
   const cheapest = (places) => places.reduce((best, each) => (best && best.cost <= each.cost ? best : each), null);
@@ -15,12 +14,11 @@
     const y = (decade) => ((decade - bottom) / (top - bottom)) * height;
     const dot = (across, up, size) => ({ x: x(Math.log10(across)), y: y(Math.log10(up)), w: size, h: size });
     const marked = node.data.filter((trace) => trace.customdata && trace.visible !== "legendonly");
-    ruler.font = `11px ${getComputedStyle(node).fontFamily}`;
     return {
       width, height, x, y, dot,
       dots: marked.flatMap((trace) => trace.x.map((across, at) => ({ ...dot(across, trace.y[at], trace.marker.size[at]), rank: trace.customdata[at] }))),
       taken: [],
-      widthOf: (text) => ruler.measureText(text).width + 4,
+      widthOf: (text) => ks.textWidth(text, "11px") + 4,
       holds: (box) => box.x >= box.w / 2 && box.x <= width - box.w / 2 && box.y >= box.h / 2 && box.y <= height - box.h / 2,
       label: (text, at, { title, turn = 0, ...attributes }) => {
         const lines = text.split("\n").map((line, row, all) => svg("tspan", { x: 0, y: (row - (all.length - 1) / 2) * LINE + 4 }, line));

@@ -1,10 +1,10 @@
 // Gives every table and figure a menu that downloads it. A table is an element with a `sheet()`.
 {
   const { el } = ks;
-  const SAVED = "div.table, #grid-box, div.plot, svg.figure";
+  const SAVED = "div.table, #grid-box, .figure";
 
   const nameOf = (node) => {
-    const title = node.label || (node.matches("svg") && node.ariaLabel) || node.closest(".card")?.querySelector("h2")?.textContent;
+    const title = node.label || node.closest(".card")?.querySelector("h2")?.textContent;
     return (title || "kernelscope").toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "-").slice(0, 60).replace(/^-|-$/g, "");
   };
 
@@ -13,7 +13,7 @@
     csv: (node) => new Blob(["\ufeff", ks.csv(node.sheet())], { type: "text/csv" }),
     xlsx: (node) => ks.host.workbook({ name: nameOf(node), ...node.sheet() }),
   };
-  const FIGURES = { svg: (node) => ks.asSvg(node), png: (node) => ks.asPng(node) };
+  const FIGURES = { svg: ks.asSvg, png: ks.asPng };
 
   const download = (blob, name) => {
     const href = URL.createObjectURL(blob);
@@ -21,15 +21,15 @@
     setTimeout(() => URL.revokeObjectURL(href), 60000);
   };
 
-  // `find` is asked at each click, since a figure may have been redrawn.
-  const menuFor = (find) => {
+  // `find` is asked at each click, since a table may have been redrawn. A picture shows all of `frame`.
+  const menuFor = (find, frame) => {
     const isTable = Boolean(find().sheet);
     const fault = el("p.note", { role: "alert", hidden: "hidden" });
     const item = ([kind, make]) => {
       const onclick = async () => {
         try {
           fault.hidden = true;
-          download(await make(find()), `${nameOf(find())}.${kind}`);
+          download(await make(isTable ? find() : frame), `${nameOf(find())}.${kind}`);
         } catch (error) {
           Object.assign(fault, { hidden: false, textContent: `The download failed. ${error.message}` });
           menu.open = true;
@@ -49,16 +49,16 @@
     node.hasMenu = true;
     const card = node.closest(".card:not(#panels)");
     const header = card?.querySelectorAll(SAVED).length === 1 && card.querySelector(":scope > header");
-    const home = header || (node.matches("svg") ? node.parentElement : node);
+    const home = header || node;
     if (home.querySelector(":scope > .saves")) return;
     home.classList.toggle("saving", !header);
     const around = header ? card : home;
-    home.append(menuFor(() => (node.isConnected ? node : around.querySelector(SAVED))));
+    home.append(menuFor(() => (node.isConnected ? node : around.querySelector(SAVED)), around));
   };
 
   const attachAll = () => {
     for (const node of document.querySelectorAll(SAVED)) {
-      if (!node.hasMenu && (node.sheet || node.matches("div.plot, svg"))) attach(node);
+      if (!node.hasMenu && (node.sheet || node.matches(".figure"))) attach(node);
     }
   };
   new MutationObserver(attachAll).observe(document.documentElement, { childList: true, subtree: true });

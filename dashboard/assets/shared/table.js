@@ -1,14 +1,5 @@
 // Tables that sort and filter. The cells are those of display/grid.py.
 
-ks.meter = (pct, tone) => {
-  const fill = ks.el("span.fill", { tone });
-  fill.style.width = `${Math.max(0, Math.min(100, pct))}%`;
-  return ks.el("span.meter", null, fill);
-};
-
-// What makes an element explain a metric when it is clicked.
-ks.explains = (metric) => (metric ? { "data-metric": metric, tabindex: 0, role: "button" } : {});
-
 ks.cell = (cell) => {
   const title = [cell.hint, cell.metric].filter(Boolean).join("\n") || (cell.text.length > 24 && cell.text);
   const shared = { title, ...ks.explains(cell.metric) };

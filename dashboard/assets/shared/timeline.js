@@ -26,7 +26,6 @@
     ];
   };
 
-  const sizes = new ResizeObserver((entries) => entries.forEach(({ target }) => (target.isConnected ? target.paint() : sizes.unobserve(target))));
   document.addEventListener("kernelchosen", () => document.querySelectorAll(".timeline").forEach((node) => node.paint()));
 
   ks.draw.timeline = (block) => {
@@ -52,10 +51,10 @@
       button("in", "+", "Zoom in", 0, 1 / 3),
       button("all", "All", "All of the run", 0, Infinity),
     ];
-    const figure = ks.svg("svg", { class: "figure", role: "img", "aria-label": "Launch timeline" });
+    const figure = ks.svg("svg", { role: "img", "aria-label": "Launch timeline" });
     const brush = ks.svg("rect", { class: "brush", y: 0 });
     const tip = el("div.card.tip", { hidden: "hidden" });
-    const node = el("div.timeline", null, figure, el("div.zooms", null, el("span.aside", null, "Drag to zoom"), buttons), tip);
+    const node = el("div.figure.timeline", null, figure, el("div.zooms", null, el("span.aside", null, "Drag to zoom"), buttons), tip);
 
     const paint = () => {
       const wanted = [low, high, node.clientWidth, ks.selected].join();
@@ -104,7 +103,7 @@
       brush.remove();
     };
     figure.onpointerleave = () => (tip.hidden = true);
-    sizes.observe(node);
+    ks.onResize(node, paint);
     return Object.assign(node, { paint });
   };
 }

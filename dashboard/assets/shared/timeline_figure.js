@@ -16,9 +16,8 @@
     const decimalsOf = (step) => Math.max(0, -Math.floor(Math.log10(step / TIME_UNITS[name]) + 1e-9));
     const text = (ns, step) => `${(ns / TIME_UNITS[name]).toFixed(decimalsOf(step))} ${name}`;
     const rough = ((high - low) * (ks.textWidth(text(high, (high - low) / 10), FONT) + 48)) / pixels;
-    const step = [1, 2, 5, 10].map((each) => each * 10 ** Math.floor(Math.log10(rough))).find((each) => each >= rough);
-    const first = Math.ceil(low / step);
-    return Array.from({ length: Math.floor(high / step) - first + 1 }, (_, at) => [(first + at) * step, text((first + at) * step, step)]);
+    const { step, values } = ks.ticks(low, high, rough);
+    return values.map((ns) => [ns, text(ns, step)]);
   };
 
   // Where things stand in a figure of this width.
