@@ -66,7 +66,7 @@ def _ask(
     with reporting(Path(tempfile.gettempdir())), tempfile.TemporaryDirectory(prefix="kernelscope-") as folder:
         asked, answered = Path(folder, "request.json"), Path(folder, "reply.json")
         asked.write_bytes(msgspec.json.encode({**request, "cores": describe_host().cores}))
-        argv = [python, str(Path(worker.__file__).with_name("__main__.py")), str(asked), str(answered)]
+        argv = worker.command(python, "jobs", asked, answered)
         status, printed = process.run(argv, timeout_s=timeout_s, echo=echo)
         try:
             reply = msgspec.json.decode(answered.read_bytes())

@@ -77,7 +77,7 @@ def run_harness(action: str, folder: Path, options: Options, source: str, **requ
     request |= {"action": action, "folder": str(folder), "reply": str(answered), "libraries": libraries}
     asked.write_text(json.dumps(request | {"device": options.device, "seed": options.seed}), encoding="utf-8")
     status, _ = process.run(
-        [options.python, str(Path(worker.__file__).with_name("harness.py")), str(asked)],
+        worker.command(options.python, "harness", asked),
         env={"PERF_OUTPUT_DIR": str(folder), "PYTHONDONTWRITEBYTECODE": "1", "PYTEST_ADDOPTS": ""},
         log=folder / "log.txt",
         timeout_s=options.timeout_s,

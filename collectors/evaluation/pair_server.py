@@ -11,8 +11,7 @@ import msgspec
 
 from kernelscope.errors import CollectionError
 
-from .. import process
-from ..worker import pairs
+from .. import process, worker
 from ..worker.pairs.messages import ENDED, Outcome, Round
 
 _ENDED = re.compile(rf"{ENDED} (-?\d+)\n".encode())
@@ -61,7 +60,7 @@ class PairServer:
             for status in _ENDED.findall(chunk):
                 self._events.put(int(status))
 
-        argv = [self.python, str(Path(pairs.__file__).with_name("__main__.py")), str(fifo)]
+        argv = worker.command(self.python, "pairs", fifo)
         env = {
             "PYTHONDONTWRITEBYTECODE": "1",
             "PYTHONUNBUFFERED": "1",

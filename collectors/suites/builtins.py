@@ -145,10 +145,6 @@ OPERATORS: Mapping[str, Callable[..., Benchmark]] = {
 }
 
 
-def check_case(op: str, params: Params) -> None:
-    build(op, params)
-
-
 def build(op: str, params: Params) -> Benchmark:
     if op not in OPERATORS:
         hint = suggestion(op, OPERATORS) or f" Use {listed(OPERATORS, 20)}."

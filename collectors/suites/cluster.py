@@ -15,13 +15,12 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import msgspec
-import numpy as np
 
 from kernelscope.errors import CollectionError, KernelscopeError, counted
-from kernelscope.model import Case, Labels, Launches, Run
 
 from .cluster_link import Link, WorkerLost
 from .packing import unpack
+from .results import without_launches
 from .task import Finished, Machine, Task, kind_of
 
 DECLARING = 'A worker declares its devices as resources: dask worker ADDRESS --resources "cuda:0=1,cuda:1=1"'
@@ -83,7 +82,8 @@ class ClusterExecutor:
                             retried.add(task.id)
                             queue.appendleft(task)
                             continue
-                        finished = self._failed(task, "two Dask workers in turn died while they ran this case")
+                        reason = "two Dask workers in turn died while they ran this case"
+                        finished = Finished(task, without_launches(task, "failed", reason))
                     is_going = on_finished(replace(finished, task=task)) and is_going
                 if is_going:
                     self._start(queue, retried)
@@ -193,11 +193,6 @@ class ClusterExecutor:
                 f"Dask worker {worker} failed ({type(error).__name__}: {str(error)[:200]}). "
                 "Check that it has the same Python, Dask and kernelscope as this machine."
             ) from error
-
-    def _failed(self, task: Task, reason: str) -> Finished:
-        case = Case(task.id, task.name, task.params, "failed", reason)
-        nothing = Launches.of(Labels.of([]), np.empty(0))
-        return Finished(task, Run(task.name, "kernelscope", self.machine().device, nothing, (case,)))
 
     def _close_runners(self) -> None:
         workers = {slot.worker for slot in self._slots.values()} & self._offers.keys()

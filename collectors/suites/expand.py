@@ -16,7 +16,7 @@ from kernelscope.model.run import Cell
 from kernelscope.readers.bench import FORMATS
 from kernelscope.yaml_files import load, located, validate
 
-from .builtins import check_case
+from . import builtins
 from .commands import OUTPUT
 from .ranges import fewest_values, value_of, values_of
 from .schema import Entry, Settings, SuiteFile
@@ -87,7 +87,7 @@ def _tasks(entry: Entry, folder: Path, most: int, so_far: int) -> Iterator[Task]
     name = entry.name or entry.op or function or _program_name(entry.command or [""])
     for params in _combinations(entry, most, so_far):
         if entry.op is not None:
-            check_case(entry.op, params)
+            builtins.build(entry.op, params)  # so that a mistake is named before anything runs
         yield Task(
             id=" ".join([name, *(f"{key}={_in_id(params[key])}" for key in sorted(params))]),
             name=name,

@@ -7,24 +7,21 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
-import numpy as np
 
-from kernelscope import shapes
 from kernelscope.errors import CollectionError, KernelscopeError, listed
-from kernelscope.model import Case, Columns, Labels, Launches, Provenance, Run
+from kernelscope.model import Labels, Provenance, Run
 
+from .. import worker
 from ..host import describe_host
 from ..worker.job import Budget
-from . import builtins, captures, machines
+from . import builtins, captures, machines, results
 from .commands import Commands
 from .machines import why_skipped
 from .task import Finished, Machine, Task
-from .worker_link import Reply, WorkerLink, worker_command
-
-_UNITS = {"bytes_in": "bytes", "bytes_out": "bytes", "clock_hz": "hz"}
+from .worker_link import WorkerLink
 
 
 class Sampler(NamedTuple):
@@ -70,11 +67,11 @@ class CaseRunner:
             with scratch_folder() as scratch:
                 return self.with_captures(task, self._measure(task, scratch), scratch)
         except (KernelscopeError, OSError) as fault:
-            return Finished(task, self.without_launches(task, "failed", str(fault)))
+            return Finished(task, results.without_launches(task, "failed", str(fault)))
 
     def if_skipped(self, task: Task) -> Run | None:
         reason = why_skipped(task, self.machine(), self._python)
-        return self.without_launches(task, "skipped", reason) if reason else None
+        return results.without_launches(task, "skipped", reason) if reason else None
 
     def sampler(self, task: Task, scratch: Path, roots: Sequence[str]) -> Sampler:
         """`roots` are the other side's checkout and this side's, where imports from the first are a mistake."""
@@ -92,7 +89,7 @@ class CaseRunner:
             samples.append(taken)
             return is_enough
 
-        return Sampler(sample, lambda: self._run_of(task, samples))
+        return Sampler(sample, lambda: self._placed(results.of_samples(task, samples)))
 
     def with_captures(self, task: Task, run: Run, scratch: Path) -> Finished:
         folder, kept = _folder_of(task, scratch), scratch / "kept"
@@ -117,7 +114,8 @@ class CaseRunner:
         if task.command:
             return self._of_command(task, folder, scratch)
         guest = task.call and f"{task.folder}/{task.call.rpartition(':')[0]}"
-        return self._of_reply(task, self._worker.ask(self._request(task, folder), task.timeout_s, guest))
+        reply = self._worker.ask(self._request(task, folder), task.timeout_s, guest)
+        return self._placed(results.of_reply(task, reply))
 
     def _worker_sampler(self, task: Task, request: dict[str, Any]) -> Sampler:
         whole = self._worker.ask_in_turn(request | {"step": "open"}, task.timeout_s)
@@ -131,7 +129,7 @@ class CaseRunner:
         def finish() -> Run:
             step("close")
             warning = f"The baseline imported {listed(whole.strays)} from the new side, so a change there is not seen."
-            return replace(self._of_reply(task, whole), warnings=(warning,) if whole.strays else ())
+            return replace(self._placed(results.of_reply(task, whole)), warnings=(warning,) if whole.strays else ())
 
         return Sampler(lambda: step("sample"), finish)
 
@@ -140,8 +138,9 @@ class CaseRunner:
         if task.command:
             in_folder = ["/bin/sh", "-c", 'cd "$0" && exec "$@"', str(folder), *_with_env(self._shell().env)]
             return [*in_folder, *self._shell().argv(task.command, scratch / "profiled")]
-        (scratch / "case.json").write_bytes(msgspec.json.encode(self._request(task, folder)))
-        return [*(_with_env(self._env) if self._env else ()), *worker_command(self._python), str(scratch / "case.json")]
+        request = scratch / "case.json"
+        request.write_bytes(msgspec.json.encode(self._request(task, folder)))
+        return [*(_with_env(self._env) if self._env else ()), *worker.command(self._python, "cases", request)]
 
     def _request(self, task: Task, folder: Path) -> dict[str, Any]:
         self._setup = self._setup or {
@@ -170,51 +169,13 @@ class CaseRunner:
     def _of_command(self, task: Task, folder: Path, scratch: Path) -> Run:
         commands = self._shell()
         if not task.format:
-            return self._run_of(task, commands.time(task, _budget(task), folder, scratch))
+            return self._placed(results.of_samples(task, commands.time(task, _budget(task), folder, scratch)))
         run = commands.read(task, folder, scratch)
+        return self._placed(replace(run, name=task.name, provenance=Provenance(tools=run.provenance.tools), path=None))
+
+    def _placed(self, run: Run) -> Run:
         launches = replace(run.launches, device=Labels.constant(self._device, len(run.launches)))
-        provenance = Provenance(tools=run.provenance.tools)
-        device = self.machine().device
-        return replace(run, name=task.name, device=device, launches=launches, provenance=provenance, path=None)
-
-    def _of_reply(self, task: Task, reply: Reply) -> Run:
-        when, hz, throttled = np.array(reply.readings, np.float64).T
-        latest = np.searchsorted(when, [start for start, _ in reply.samples], side="right") - 1
-        numbers: dict[str, Any] = {"clock_hz": hz[latest], "throttled": throttled[latest]}
-        if task.op:
-            benchmark = builtins.build(task.op, task.params)
-            work = benchmark.work
-            numbers["bytes_in"], numbers["bytes_out"] = builtins.traffic(benchmark)
-            labels = {"op": benchmark.op, "shape": benchmark.shape, "kind": benchmark.kind}
-        else:
-            dtype = shapes.canonical_dtype(str(task.params.get("dtype")))
-            # Which pipe a function uses is not known, so it is held to the faster one.
-            work = shapes.Work(reply.flops, reply.bytes, f"matrix_{dtype}" if dtype and reply.flops else None)
-            labels = {"kind": "compute"}
-        numbers |= {"work_flops": work.flops, "work_bytes": work.bytes}
-        run = self._run_of(task, reply.samples, work=work.pipe or "", **labels)
-        columns = {name: np.full(len(latest), np.array(value, np.float64)) for name, value in numbers.items()}
-        known = Columns({name: values for name, values in columns.items() if np.isfinite(values).any()})
-        return replace(
-            run,
-            launches=replace(run.launches, columns=known),
-            provenance=Provenance(tools={"torch": reply.torch}),
-            counter_units={name: unit for name, unit in _UNITS.items() if name in known},
-            work_basis="shapes" if task.op else "reported",
-        )
-
-    def _run_of(self, task: Task, samples: list[tuple[int, int]], **labels: str) -> Run:
-        """One launch a sample. Starts are left out, since those of different cases are on no common clock."""
-        texts = {"kernel": task.name, "case": task.id, "device": self._device, **labels}
-        launches = Launches.of(
-            duration_ns=np.array([duration for _, duration in samples], np.float64),
-            call=np.arange(len(samples)),
-            **{name: Labels.constant(text, len(samples)) for name, text in texts.items()},
-        )
-        return Run(task.name, "kernelscope", self.machine().device, launches, (Case(task.id, task.name, task.params),))
-
-    def without_launches(self, task: Task, status: Literal["failed", "skipped"], reason: str) -> Run:
-        return replace(self._run_of(task, []), cases=(Case(task.id, task.name, task.params, status, reason),))
+        return replace(run, device=self.machine().device, launches=launches)
 
 
 def _with_env(env: Mapping[str, str]) -> list[str]:

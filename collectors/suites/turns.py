@@ -11,6 +11,7 @@ from kernelscope.model import Run
 
 from .baseline import Checkout, environment
 from .machines import local_devices
+from .results import without_launches
 from .runner import CaseRunner, Sampler, scratch_folder
 from .task import Finished, Task
 
@@ -54,7 +55,7 @@ def take_turns(sides: Sequence[Side], case: str, random: Random, *, with_capture
             yield
         except (KernelscopeError, OSError) as fault:
             task = side.tasks[case]
-            ended[side] = Finished(task, side.runner.without_launches(task, "failed", str(fault)))
+            ended[side] = Finished(task, without_launches(task, "failed", str(fault)))
 
     for side in sides:
         if skipped := side.runner.if_skipped(side.tasks[case]):

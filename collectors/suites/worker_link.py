@@ -7,7 +7,6 @@ import subprocess
 import time
 from collections.abc import Mapping
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -31,10 +30,6 @@ class Reply(msgspec.Struct, frozen=True):
     torch: str = ""
     failure: str | None = None
     is_spoilt: bool = False
-
-
-def worker_command(python: str) -> list[str]:
-    return [python, str(Path(worker.__file__).with_name("__main__.py")), "--cases"]
 
 
 def ending(status: int | None, printed: str, timeout_s: float) -> str:
@@ -62,7 +57,7 @@ class WorkerLink:
         child, is_tainted, self._guest = self._child, self._guest not in (None, guest), guest
         if not child or is_tainted or child.process.poll() is not None:
             self.close()
-            argv = worker_command(self._python)
+            argv = worker.command(self._python, "cases")
             child = self._child = process.Child(argv, env=self._env, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
             self._exchange(child, {"setup": request["setup"]}, _START_S)
         return self._exchange(child, request, timeout_s)

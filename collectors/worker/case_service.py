@@ -8,6 +8,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from .functions import UserError
+
 REPLY = b"kernelscope-reply "
 
 
@@ -47,7 +49,7 @@ class _Service:
                 reply = self._session.step(request)
             elif "budget" in request:
                 reply = self._session.time(request)
-        except cases.UserError as error:
+        except UserError as error:
             return {"failure": str(error)}
         except Exception as error:
             return {"failure": runner.reason_of(error), "is_spoilt": True}

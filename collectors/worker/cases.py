@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import os
-import random
-import sys
 from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
@@ -22,9 +20,8 @@ from .devices import open_target
 from .drawing import Drawer
 from .functions import Functions, UserError, blamed_on, modules_from
 from .job import Budget, Job, Operand, job_from
+from .seeds import seed_all
 from .timing import sampling, take_turn
-
-__all__ = ["Session", "UserError"]
 
 Prepare = Callable[[], Callable[[], object]]
 _KEPT_RINGS = 2
@@ -127,7 +124,7 @@ class Session:
                 work: dict[str, float] = {}
             else:
                 os.chdir(request["folder"])
-                _seed(request["inputs"]["seed"])
+                seed_all(request["inputs"]["seed"])
                 path, offered = Path(request["file"]), {"device": self._target.device, "draw": drawer.values}
                 call, work = self._functions.build(path, request["function"], request["params"], offered)
                 stack.enter_context(blamed_on(path))
@@ -178,10 +175,3 @@ class Session:
 
 def _bytes(operand: Operand) -> int:
     return int(prod(operand.dims) * getattr(torch, operand.dtype).itemsize)
-
-
-def _seed(seed: int) -> None:
-    random.seed(seed)
-    torch.manual_seed(seed)
-    if "numpy" in sys.modules:
-        sys.modules["numpy"].random.seed(seed % 2**32)

@@ -81,11 +81,11 @@ def test_a_job_that_runs_out_of_memory_fails_alone():
     assert torch.get_num_threads() == before
 
 
-@pytest.mark.parametrize("path", sorted(Path(worker.__file__).parent.glob("*.py")), ids=lambda path: path.name)
+@pytest.mark.parametrize("path", sorted(Path(worker.__file__).parent.rglob("*.py")), ids=lambda path: path.name)
 def test_the_worker_needs_only_python_3_9_and_torch(path):
     nodes = list(ast.walk(ast.parse(path.read_text(), feature_version=(3, 9))))
     froms = [node for node in nodes if isinstance(node, ast.ImportFrom)]
     names = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
     names += [node.module for node in froms if node.level == 0]
     assert {name.partition(".")[0] for name in names} <= {"torch", *sys.stdlib_module_names}
-    assert all(node.level <= 1 for node in froms)
+    assert all(node.level <= len(path.relative_to(Path(worker.__file__).parent).parts) for node in froms)

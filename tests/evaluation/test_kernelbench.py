@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import sys
 import time
 from contextlib import redirect_stdout
 from io import StringIO
@@ -13,10 +12,7 @@ import psutil
 import pytest
 
 from kernelscope.collectors import calibration
-from kernelscope.collectors.evaluation.assessment import Options
-from kernelscope.collectors.evaluation.protocols import kernelbench
 from kernelscope.dashboard.cli.main import main
-from kernelscope.errors import CollectionError
 
 from .kernelbench_samples import FAULTY, HONEST, RIGHT, model, reference, write
 
@@ -115,9 +111,10 @@ def test_work_on_a_side_stream_is_timed():
     assert side.call()["ns"] >= 10_000_000
 
 
-def test_an_interpreter_without_torch_is_an_error_and_no_verdict(tmp_path, monkeypatch):
+def test_an_interpreter_without_torch_is_an_error_and_no_verdict(cli, tmp_path, monkeypatch):
     (tmp_path / "torch.py").write_text("raise ImportError('no torch here')")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
-    folders = write(tmp_path, {"a": (model(RIGHT), reference())})
-    with pytest.raises(CollectionError, match=r"no torch here.*--python"):
-        kernelbench.assess("a", Options(*folders, sys.executable, "cpu", tmp_path / "raw"))
+    new, base = write(tmp_path, {"a": (model(RIGHT), reference())})
+    said = cli("evaluate", new, "--reference", base, "-o", tmp_path / "run", "--device=cpu").refusal()
+    assert "(ImportError: no torch here). Give --python" in said
+    assert not (tmp_path / "run/score.json").exists()

@@ -132,7 +132,7 @@ def test_functions_get_seeded_inputs_in_one_process(runner, tmp_path):
 )
 def test_mistakes_are_named(op, params, message):
     with pytest.raises(ConfigError, match=message):
-        builtins.check_case(op, params)
+        builtins.build(op, params)
 
 
 @pytest.mark.parametrize(

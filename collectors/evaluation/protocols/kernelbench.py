@@ -1,6 +1,5 @@
 """KernelBench's layout: a reference defines Model, get_inputs and get_init_inputs, and a candidate ModelNew."""
 
-import atexit
 import os
 import random
 import tempfile
@@ -18,33 +17,20 @@ from ..pair_server import PairServer
 NAME = "KernelBench"
 
 _LOG_BYTES = 1 << 18
-_servers: dict[str, PairServer] = {}  # by interpreter, kept from one problem to the next
+_servers: dict[str, PairServer] = {}  # by interpreter, kept from one problem to the next until `close`
 
 
 def problems(candidates: Path, reference: Path) -> list[str]:
     return list(find_problems(candidates, reference))
 
 
-def assess(name: str, options: Options) -> Assessment:
-    found = find_problems(options.candidates, options.reference)
-    has_more = False
-    try:
-        assessment = _assess(name, found[name], options)
-        has_more = name != list(found)[-1]
-    finally:
-        if not has_more:
-            close()
-    return assessment
-
-
-@atexit.register
 def close() -> None:
-    """End the server. The last problem does so, and so does an error."""
     while _servers:
         _servers.popitem()[1].close()
 
 
-def _assess(name: str, problem: Problem, options: Options) -> Assessment:
+def assess(name: str, options: Options) -> Assessment:
+    problem = find_problems(options.candidates, options.reference)[name]
     if not problem.candidates:
         return Assessment(name, False, f"no candidate: {problem.reference.name} is missing")
     if len(problem.candidates) > 1:

@@ -7,7 +7,6 @@ import io
 import json
 import os
 import pickle
-import random
 import sys
 import threading
 import traceback
@@ -20,6 +19,7 @@ from typing import Any
 import torch
 
 from ..devices import open_target
+from ..seeds import seed_all
 from .census import Census
 from .guard import Guard
 from .messages import DeviceError, Round, RoundError
@@ -68,21 +68,21 @@ class Side:
         torch.set_num_threads(min(self._asked.cores, torch.get_num_threads()))
         torch.set_grad_enabled(False)
         self._guard = Guard()
-        _seed(self._asked.seed)
+        seed_all(self._asked.seed)
         self._module = _import(Path(path))
         self._check_guard()
         if missing := [name for name in names if not hasattr(self._module, name)]:
             raise RoundError(f"defines no {' and no '.join(missing)}")
 
     def draw(self, function: str, seed: int, scale: float = 1.0) -> bytes:
-        _seed(seed)
+        seed_all(seed)
         values = list(getattr(self._module, function)())
         return _pack([each * scale if scale != 1 and _is_float(each) else each for each in values])
 
     def build(self, name: str, packed: bytes) -> None:
         arguments = _unpack(packed)
         self._flush = torch.empty(0 if self._device == "cpu" else _FLUSH_BYTES, dtype=torch.int8, device=self._device)
-        _seed(self._asked.seed)
+        seed_all(self._asked.seed)
         model = getattr(self._module, name)(*arguments)
         self._model = model.to(self._device) if isinstance(model, torch.nn.Module) else model
 
@@ -90,7 +90,7 @@ class Side:
         """Write new values into the same tensors, so that no address or identity tells one call from another."""
         before = dict(enumerate(self._inputs))
         self._inputs = [self._refill(before.get(at), each) for at, each in enumerate(_unpack(packed))]
-        _seed(seed)
+        seed_all(seed)
         self._flush.zero_()
         self._synchronize()
 
@@ -148,13 +148,6 @@ def _import(path: Path) -> Any:
     module = sys.modules[spec.name] = module_from_spec(spec)
     spec.loader.exec_module(module)
     return module
-
-
-def _seed(seed: int) -> None:
-    random.seed(seed)
-    torch.manual_seed(seed)
-    if numpy := sys.modules.get("numpy"):
-        numpy.random.seed(seed)
 
 
 def _tensors(value: Any) -> list[torch.Tensor]:

@@ -1,0 +1,1 @@
+"""Runs a benchmark suite's own harness on one kernel."""

@@ -1,0 +1,39 @@
+"""Answers one request, from a JSON file to a JSON file."""
+
+from __future__ import annotations
+
+import importlib
+import json
+import os
+import sys
+import traceback
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from .drivers import check_driver, time_driver
+from .faults import described
+from .pytest_files import run_tests
+
+
+def _prepare(request: dict[str, Any]) -> None:
+    os.chdir(request["folder"])
+    sys.path[:0] = request["path"]
+    for library in request["libraries"]:
+        with suppress(ImportError):
+            importlib.import_module(library)
+    kind = request["device"].partition(":")[0]
+    if kind != "cpu":
+        importlib.import_module("torch_npu" if kind == "npu" else "torch")
+        getattr(sys.modules["torch"], kind).set_device(request["device"])
+
+
+def serve(asked: str) -> None:
+    request = json.loads(Path(asked).read_bytes())
+    try:
+        _prepare(request)
+        reply = {each.__name__: each for each in (time_driver, check_driver, run_tests)}[request["action"]](request)
+    except (Exception, SystemExit) as error:
+        traceback.print_exc()
+        reply = {"failure": described(error)}
+    Path(request["reply"]).write_text(json.dumps(reply), encoding="utf-8")
