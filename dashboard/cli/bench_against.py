@@ -30,6 +30,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--max-rounds", type=rounds, metavar="N", help=f"if inconclusive (default: {_MAX_ROUNDS})")
     group.add_argument("--strict", action="store_true", help="also exit with 1 where a verdict is inconclusive")
     options.add_threshold(parser)
+    parser.set_defaults(threshold=None)  # to tell whether it is given
 
 
 def is_asked(args: argparse.Namespace) -> bool:
@@ -37,6 +38,7 @@ def is_asked(args: argparse.Namespace) -> bool:
     if args.against is None and args.against_python is None:
         ours = {"--rounds": args.rounds, "--max-rounds": args.max_rounds, "--strict": args.strict}
         ours |= {"--floor": args.floor, "--floors": args.floors, "--format junit": args.format == "junit"}
+        ours |= {"--threshold": args.threshold is not None}
         if flag := next((flag for flag, is_given in ours.items() if is_given), None):
             raise InputError(f"{flag} goes with --against BASE.")
         return False
@@ -64,12 +66,13 @@ def execute(args: argparse.Namespace, with_roofs: Callable[["Device", bool], "De
 
     from . import inputs
 
-    inputs.floors_of(args)  # a mistake there must not wait for the last round
     check_output(args.output, force=args.force)
     parser = argparse.ArgumentParser()
     compare.configure(parser)
     judging = parser.parse_args([f"--path={args.output / side}" for side in SIDES])
-    vars(judging).update({key: getattr(args, key) for key in ("format", "strict", "threshold", "floor", "floors")})
+    shared = ("format", "strict", "threshold", "floor", "floors")
+    vars(judging).update({key: value for key in shared if (value := getattr(args, key)) is not None})
+    inputs.floors_of(judging)  # a mistake there must not wait for the last round
     with termination_as_interrupt(), scratch_folder() as scratch:
         sides = _sides(args, scratch)
         is_timed_here = not all(task.command for side in sides for task in side.tasks.values())

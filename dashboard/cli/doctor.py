@@ -5,6 +5,8 @@ import json
 import sys
 from dataclasses import asdict
 
+from kernelscope.errors import InputError
+
 from . import console, options
 
 SUMMARY = "Report devices, drivers, tools and permissions, with the remedy for each gap"
@@ -27,6 +29,8 @@ def execute(args: argparse.Namespace) -> int:
 
     from .results import terminal_pen
 
+    if args.backend and not args.self_test:
+        raise InputError("--backend goes with --self-test.")
     python = args.python or sys.executable
     sections = examine(python)
     if args.self_test:

@@ -21,6 +21,7 @@ def test_a_gap_comes_with_its_remedy(cli, tmp_path):
     outcome = cli("doctor", "--python", tmp_path / "absent")
     assert (outcome.status, "FAIL  PyTorch" in outcome.out, "--python" in outcome.out) == (0, True, True)
     assert cli("doctor", "--self-test", "--python", tmp_path / "absent").status == 1
+    assert "--backend goes with --self-test" in cli("doctor", "--backend", "ncu").refusal()
 
 
 @pytest.mark.parametrize(

@@ -117,7 +117,12 @@ def test_verdicts_come_from_rounds_and_a_fault_stays_with_its_case(bench, cli, t
 
 @pytest.mark.parametrize(
     ("flags", "verdict", "status", "rounds"),
-    [([], "inconclusive", 0, 3), (["--strict"], "inconclusive", 1, 3), (["--floor=bm=5us"], "same", 0, 2)],
+    [
+        ([], "inconclusive", 0, 3),
+        (["--strict"], "inconclusive", 1, 3),
+        (["--floor=bm=5us"], "same", 0, 2),
+        (["--threshold=40"], "same", 0, 2),
+    ],
 )
 def test_flags_reach_the_comparison(bench, tmp_path, flags, verdict, status, rounds):
     base, suite = reporting(tmp_path / "old", a=10), reporting(tmp_path / "work", a=13)
@@ -149,7 +154,7 @@ def test_a_revision_takes_turns_and_leaves_the_repository_alone(bench, tmp_path,
     assert rounds_of(tmp_path / "run/base") == rounds_of(tmp_path / "run/new") == {"case": sorted([0, 1, 2] * 3)}
 
 
-def test_functions_get_fresh_processes_and_their_own_neighbours(bench, tmp_path, monkeypatch):
+def test_functions_get_fresh_processes_and_their_own_neighbours(bench, tmp_path, monkeypatch, mock_torch):
     repository, log = tmp_path / "work", tmp_path / "log"
     cases = [{"call": "kernels.py:broken"}, {"call": "kernels.py:logged", "matrix": {"n": [1, 2]}}]
     suite = write(repository, cases, kernels_py=KERNELS, helper_py="SIDE = 'base'")
@@ -157,7 +162,7 @@ def test_functions_get_fresh_processes_and_their_own_neighbours(bench, tmp_path,
     (repository / "helper.py").write_text("SIDE = 'new'")
     (repository / "build").mkdir()
     (repository / "build/installed.py").touch()
-    monkeypatch.setenv("PYTHONPATH", str(repository / "build"))
+    monkeypatch.setenv("PYTHONPATH", os.pathsep.join([str(repository / "build"), mock_torch]))
     monkeypatch.setenv("LOG", str(log))
     outcome = bench(suite, "--against=HEAD", "--rounds=2", "--max-rounds=2")
     assert (outcome.status, verdicts(outcome)["broken"]) == (0, "new")
@@ -218,6 +223,7 @@ def test_only_an_earlier_pair_is_replaced_and_only_on_request(bench, tmp_path):
         (["--against="], "neither a file, a folder nor a revision"),
         (["--against-python=/no/python"], "cannot be run"),
         (["--rounds=8"], "--rounds goes with --against"),
+        (["--threshold=0"], "--threshold goes with --against"),
     ],
 )
 def test_mistakes_are_refused_before_anything_runs(bench, tmp_path, flags, complaint):
