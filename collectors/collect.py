@@ -58,10 +58,10 @@ def collect(request: Request, observer: Observer, *, force: bool = False, resume
     workspace.prepare(force=force)
     try:
         _run_steps(plan, request, workspace, observer)
-    except CountersUnavailable as fault:
-        chosen, plan = _fallback(request, chosen, fault)
+        workspace.keep_only(plan.steps)
+    except CountersUnavailable as fault:  # its finished passes stay, for --resume once counters are permitted
+        _, plan = _fallback(request, chosen, fault)
         _run_steps(plan, request, workspace, observer)
-    workspace.keep_only(list(plan.steps))
     try:
         runs = plan.read()
     except InputError as fault:
@@ -85,11 +85,11 @@ def _run_steps(plan: Plan, request: Request, workspace: Workspace, observer: Obs
     is_stale = False
     for step in plan.steps:
         label = f"pass {passes.index(step) + 1} of {len(passes)}" if step.is_pass else f"step {step.name}"
-        # What follows a pass works on its output, so it is redone with it.
+        # What follows a pass works on its output, so it is redone with it, and to the end if that was cut short.
         if workspace.is_done(step) and (step.is_pass or not is_stale):
             observer.say(f"{label[0].upper()}{label[1:]}: already done")
             continue
-        is_stale = is_stale or step.is_pass
+        is_stale = True
         observer.say(f"{label[0].upper()}{label[1:]}: {Path(step.argv[0]).name}")
         done = sum(map(workspace.is_done, passes))
         kept = f" {counted(done, 'finished pass')} will be reused by --resume." if done else ""
@@ -147,4 +147,5 @@ def _write(runs: Sequence[Run], request: Request, plan: Plan, workspace: Workspa
         provenance = provenance_now(shlex.join(request.command), {**run.provenance.tools, **plan.tools}, rank)
         warnings = tuple(dict.fromkeys([*plan.notes, *run.warnings]))
         write_run_into(replace(run, name=folders[-1].name, provenance=provenance, warnings=warnings), folders[-1])
+    workspace.remove_runs(but=folders)
     return folders

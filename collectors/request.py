@@ -32,15 +32,14 @@ class Request:
     @property
     def program(self) -> tuple[str, ...]:
         """The command as it is run: a script gets an interpreter, and `python` takes the place of one that is named."""
+        if not self.takes_interpreter:
+            return self.command
         first, *rest = self.command
-        if first.endswith(".py"):
-            return (self.interpreter, first, *rest)
-        return (self.python, *rest) if self.python and _PYTHON.fullmatch(Path(first).name) else self.command
+        return (self.python or sys.executable, first, *rest) if first.endswith(".py") else (self.python or first, *rest)
 
     @property
-    def interpreter(self) -> str:
-        """The Python that has the workload's torch."""
-        return self.python or (self.command[0] if _PYTHON.fullmatch(Path(self.command[0]).name) else sys.executable)
+    def takes_interpreter(self) -> bool:
+        return self.command[0].endswith(".py") or bool(_PYTHON.fullmatch(Path(self.command[0]).name))
 
     @property
     def is_python(self) -> bool:

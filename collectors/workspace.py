@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 import shutil
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -42,14 +43,19 @@ class Workspace:
         """Clears away what a run is made of, and nothing else that was put beside it."""
         with reporting(self.folder):
             if force:
-                for folder in (self.folder, *self._rank_folders()):
-                    remove_run(folder)
-                for folder in self._rank_folders():
-                    with suppress(OSError):  # not empty
-                        folder.rmdir()
+                self.remove_runs()
                 shutil.rmtree(self.raw, ignore_errors=True)
             self.raw.mkdir(parents=True, exist_ok=True)
             (self.raw / COLLECTION_MARK).touch()
+
+    def remove_runs(self, but: Sequence[Path] = ()) -> None:
+        """An earlier collection may have had other ranks."""
+        with reporting(self.folder):
+            for folder in {self.folder, *self._rank_folders()} - {*but}:
+                remove_run(folder)
+                if folder != self.folder:
+                    with suppress(OSError):  # not empty
+                        folder.rmdir()
 
     def _rank_folders(self) -> list[Path]:
         return [path for path in self.folder.glob("*") if re.fullmatch(r"(rank|process)\d+", path.name)]
@@ -72,8 +78,8 @@ class Workspace:
         with reporting(self.raw / step.name):
             (self.raw / step.name / _DONE).write_text(_fingerprint(step))
 
-    def keep_only(self, steps: list[Step]) -> None:
-        """Passes of another plan must not be read with these."""
+    def keep_only(self, steps: Sequence[Step]) -> None:
+        """Removes what another plan left."""
         names = {Path(step.name).parts[0] for step in steps}
         for folder in self.raw.iterdir():
             if folder.is_dir() and folder.name not in names:

@@ -75,7 +75,7 @@ def _request(args: argparse.Namespace) -> "Request":
     command = tuple(args.program[args.program[:1] == ["--"] :])
     if not command:
         raise InputError("no program was given. Put it last: kernelscope collect -o RUN -- python train.py")
-    return Request(
+    request = Request(
         command,
         args.output,
         backend=args.backend,
@@ -92,6 +92,9 @@ def _request(args: argparse.Namespace) -> "Request":
         config_dirs=tuple(args.config_dir),
         is_dry_run=args.dry_run,
     )
+    if args.python and not request.takes_interpreter:
+        raise InputError(f"--python has no effect on '{command[0]}'. Name the interpreter in the command instead.")
+    return request
 
 
 def _print_plan(request: "Request") -> None:

@@ -115,6 +115,21 @@ def test_another_command_reuses_nothing(collect, program):
     assert passes_of(program) == "1212"
 
 
+def test_no_export_of_an_earlier_pass_is_reused(cli, tmp_path, monkeypatch):
+    def plan(request, raw):
+        exports = {"first": ("test", "!", "-e", str(tmp_path / "broken")), "second": ("true",)}
+        steps = [Step("pass", request.program), *(Step(*each, is_pass=False) for each in exports.items())]
+        return Plan(steps, lambda: [run_of(launch())])
+
+    monkeypatch.setattr(backends, "for_this_machine", lambda: SimpleNamespace(plan=plan))
+    words = "collect", "-o", tmp_path / "run", "--resume", "--", "true"
+    assert cli(*words, "old").status == 0
+    (tmp_path / "broken").touch()
+    assert "step first" in cli(*words, "new").refusal()
+    (tmp_path / "broken").unlink()
+    assert "Step second: true" in cli(*words, "new").err
+
+
 def test_a_worker_that_outlives_the_program_is_ended(collect, program):
     assert collect("leave").status == 0
     assert not survivors(program)
@@ -167,6 +182,7 @@ def test_a_disk_that_fills_while_the_run_is_written(collect, monkeypatch, tmp_pa
         ([], "no program"),
         (["--", "no-such-program"], "not a program"),
         (["--backend", "x", "--", "true"], "not a backend"),
+        (["--python", sys.executable, "--", "env", "python", "train.py"], "--python has no effect on 'env'"),
     ],
 )
 def test_bad_requests(cli, tmp_path, words, said):
@@ -182,17 +198,17 @@ def test_a_filter(collect, analyze, tmp_path):
 
 def test_forbidden_counters_fall_back_to_a_trace(collect, analyze, monkeypatch, tmp_path):
     def forbid(outcome):
-        raise CountersUnavailable("counters need root.")
+        if outcome.folder.name == "nvidia2":
+            raise CountersUnavailable("counters need root.")
 
     trace = synthetic_backend(name="trace")
     monkeypatch.setattr(backends, "for_this_machine", lambda: synthetic_backend(check=forbid, name="nvidia"))
     monkeypatch.setattr(backends, "backend", lambda name: trace)
     assert "counters need root" in collect("none").err
     (run,) = analyze(tmp_path / "run")["runs"]
-    assert ("trace" in [kernel["name"] for kernel in run["kernels"]], "counters need root" in run["warnings"][0]) == (
-        True,
-        True,
-    )
+    assert "trace" in [kernel["name"] for kernel in run["kernels"]]
+    assert "counters need root" in run["warnings"][0]
+    assert "Pass 1 of 2: already done" in collect("none", "--resume").err.partition("No counters")[0]
 
 
 def test_a_launcher_inside_the_command_gives_a_folder_a_rank(collect, analyze, monkeypatch, tmp_path):
@@ -202,6 +218,9 @@ def test_a_launcher_inside_the_command_gives_a_folder_a_rank(collect, analyze, m
         "Dispatch_ID,Kernel_Name,GPU_ID,Grid_Size\n0,k,0,1\n"
     )
     assert [run["name"] for run in analyze(tmp_path / "run")["runs"]] == ["rank0", "rank1"]
+    monkeypatch.setattr(backends, "for_this_machine", synthetic_backend)
+    assert collect("none", "--resume").status == 0
+    assert not list(tmp_path.glob("run/rank*"))
 
 
 @pytest.mark.parametrize(
