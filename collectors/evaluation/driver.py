@@ -3,6 +3,7 @@
 import json
 import shutil
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ import msgspec
 
 from kernelscope.analysis.selection import name_test
 from kernelscope.analysis.view import View, analyze
-from kernelscope.errors import CollectionError, OutputError, SelectionError, listed, suggestion
+from kernelscope.errors import CollectionError, KernelscopeError, OutputError, SelectionError, listed, suggestion
 from kernelscope.export import document
 from kernelscope.metrics.subject import Settings, Subject
 from kernelscope.model import Device
@@ -21,6 +22,7 @@ from kernelscope.run_folder import COLLECTION_MARK, RAW, write_run
 
 from .. import calibration, worker_client
 from ..host import describe_host
+from ..process import termination_as_interrupt
 from ..provenance import provenance_now
 from .assessment import Assessment, Options
 from .protocols import find_layout, kernelbench
@@ -29,6 +31,7 @@ from .scores import Score, pipeline_files, score
 
 SCORE = "score.json"
 _MARK = ".evaluation"
+_STOPPED = "not evaluated, since the evaluation was stopped"
 _SIDES: tuple[Side, Side] = ("reference", "candidate")
 _FILES = (SCORE, "efficiency.json", "all_perf_results.json")
 
@@ -60,7 +63,7 @@ class Evaluation:
 
 
 def evaluate(request: Request, progress: Callable[[int, int, str], None] = lambda *_: None) -> Evaluation:
-    """`progress` gets (done, total, what)."""
+    """`progress` gets (done, total, what). If it is stopped, the problems that are left count as failed."""
     layout, problems = find_layout(request.candidates, request.reference, request.protocol)
     names = _selected(problems, request.patterns)
     _check_output(request)
@@ -74,15 +77,20 @@ def evaluate(request: Request, progress: Callable[[int, int, str], None] = lambd
 
     assessments = []
     try:
-        for done, name in enumerate(names):
-            progress(done, len(names), name)
-            with reporting(options.scratch):
-                assessments.append(layout.assess(name, options))
-    finally:
-        kernelbench.close()  # the one layout that keeps a process between problems
-    if any(size.flops or size.bytes for each in assessments for size in each.measurements):
-        progress(len(names), len(names), "finding the device's roofs")
-        device = calibration.roofs_for(device, python)
+        # KernelBench is the one layout that keeps a process between problems.
+        with termination_as_interrupt(), closing(kernelbench):
+            for done, name in enumerate(names):
+                progress(done, len(names), name)
+                with reporting(options.scratch):
+                    assessments.append(layout.assess(name, options))
+            if any(size.flops or size.bytes for each in assessments for size in each.measurements):
+                progress(len(names), len(names), "finding the device's roofs")
+                device = calibration.roofs_for(device, python)
+    except (KeyboardInterrupt, KernelscopeError):
+        if assessments:
+            left = [Assessment(name, None, _STOPPED) for name in names[len(assessments) :]]
+            _conclude(request, layout.NAME, [*assessments, *left], device, tools)
+        raise
     return _conclude(request, layout.NAME, assessments, device, tools)
 
 

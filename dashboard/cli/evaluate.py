@@ -52,8 +52,12 @@ def execute(args: argparse.Namespace) -> int:
         force=args.force,
         pipeline_files=args.pipeline_files,
     )
-    with console.progress() as advance:
-        evaluation = evaluate(request, advance if sys.stderr.isatty() else _log_progress)
+    try:
+        with console.progress() as advance:
+            evaluation = evaluate(request, advance if sys.stderr.isatty() else _log_progress)
+    except KeyboardInterrupt:
+        console.say(f"Interrupted. Any finished problems are scored in {args.output}.")
+        raise
     print(_text(evaluation, args.format).rstrip("\n"), flush=True)
     sides = shlex.join(str(args.output / side) for side in ("reference", "candidate"))
     console.say(f"Wrote {args.output}. Size by size: kernelscope compare {sides}")

@@ -112,6 +112,27 @@ def test_golden_rows_are_matched_by_size_and_leave_correctness_unknown(cli, fold
     assert (document["score"]["unchecked"], document["score"]["fast_p"]["0"]) == (1, 0)
 
 
+def test_an_interrupt_while_finding_the_roofs_keeps_the_score(cli, folders, tmp_path, monkeypatch):
+    def interrupt(device, python):
+        raise KeyboardInterrupt
+
+    add, command = folders
+    add("one", FAST, golden=(2, 8))
+    monkeypatch.setattr(calibration, "roofs_for", interrupt)
+    assert cli(*command).status == 130
+    assert json.loads((tmp_path / "run/score.json").read_text())["score"]["geomean"] == pytest.approx(2)
+
+
+def test_a_terminated_evaluation_keeps_what_was_scored(cli, folders, tmp_path):
+    add, command = folders
+    add("first", FAST, golden=(2, 8))
+    add("second", "import os, time\nos.kill(os.getppid(), 15)\ntime.sleep(600)")
+    assert cli(*command).status == 130
+    first, second = json.loads((tmp_path / "run/score.json").read_text())["score"]["kernels"]
+    assert (first["verdict"], second["verdict"], second["correct"]) == ("faster", "failed", None)
+    assert "not evaluated" in second["reason"]
+
+
 def test_a_hang_is_a_failure(cli, folders):
     add, command = folders
     add("hanging", "import time\ntime.sleep(600)")
