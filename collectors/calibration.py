@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
 from msgspec import structs
@@ -14,7 +15,7 @@ from kernelscope.errors import CollectionError, OutputError
 from kernelscope.model import Device
 
 from . import calibration_probes, cgroups, roofs, worker_client
-from .host import Host, describe_host
+from .host import describe_host
 from .provenance import now
 from .roofs import MIB, Measured
 from .worker.job import Budget
@@ -24,6 +25,7 @@ _QUICK = Budget(rounds=2, warm_up_s=0.002, sample_s=0.04, min_samples=3, max_sam
 _TIMEOUT_S = 1800
 _ACCELERATOR_RING = 4096 * MIB  # streams must last long enough for their launch not to count
 _ABOVE_PEAK = 1.03
+_RETRY_AFTER = timedelta(minutes=10)  # or a machine that is always busy would be calibrated for every run
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,7 @@ def calibrate(
 
 
 def roofs_for(device: Device, python: str) -> Device:
-    """The device with its stored roofs. A CPU that has none is calibrated now, if `python` has torch."""
+    """The device with its stored roofs. A CPU that has none, or was busy then, is calibrated now."""
     stored, _ = calibrations.load_all()
     if device.vendor != "cpu":
         chip = identify(device)
@@ -56,9 +58,10 @@ def roofs_for(device: Device, python: str) -> Device:
         found = calibrations.find(stored, device.name, chip.name if chip.known else None, units)
         return structs.replace(device, roofs=found.device.roofs | device.roofs) if found else device
     host = describe_host()
-    cpu = _cpu(host)
-    found = calibrations.find([each for each in stored if each.cores == host.cores], cpu.name, None, None)
-    if found is None:
+    cpu = roofs.cpu_device(host)
+    own = [each for each in stored if each.cores == host.cores]
+    found = calibrations.find(own, cpu.name, None, None)
+    if found is None or (found.quick and found.unsteady and not any(map(_is_recent, own))):
         # The run is worth keeping without roofs, and its analysis says that they are missing.
         with suppress(CollectionError):
             found = calibrate("cpu", python, quick=True).calibration
@@ -75,7 +78,7 @@ def _measure(name: str, python: str, quick: bool, progress: Callable[[int, int, 
         cache_bytes = chip.figures.get("l2_size", 0) + chip.figures.get("llc_size", 0)
         ring_bytes = min(_ACCELERATOR_RING, int(seen.free_bytes or device.figures["memory_size"] / 2) // 6)
     else:
-        name, device = "cpu", _cpu(host)
+        name, device = "cpu", roofs.cpu_device(host)
         chip = identify(device)
         planned = replace(chip, figures=chip.figures | _matrix_units())
         cache_bytes, ring_bytes = host.cache_bytes, roofs.ring_size(host)
@@ -115,9 +118,8 @@ def _measure(name: str, python: str, quick: bool, progress: Callable[[int, int, 
     return Outcome(calibration, chip, (*flaws, *notes), tuple(_warnings(calibration, chip, ring_bytes, cache_bytes)))
 
 
-def _cpu(host: Host) -> Device:
-    name = host.cpu_name or f"{host.arch or 'Unnamed'} CPU"
-    return Device("cpu", name, host.arch, figures=roofs.cpu_figures(host, host.cores))
+def _is_recent(calibration: Calibration) -> bool:
+    return calibration.date > (datetime.now(timezone.utc) - _RETRY_AFTER).isoformat()
 
 
 def _matrix_units() -> dict[str, float]:

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from math import ceil
 from statistics import fmean, median
 
+from kernelscope.model import Device
+
 from . import operators
 from .host import Host
 from .operators import Benchmark
@@ -41,6 +43,11 @@ def cpu_figures(host: Host, threads: int, launch_durations: Sequence[int] = ()) 
         "llc_size": host.caches[last_level] if last_level > 2 else None,
     }
     return {name: float(value) for name, value in figures.items() if value}
+
+
+def cpu_device(host: Host) -> Device:
+    name = host.cpu_name or f"{host.arch or 'Unnamed'} CPU"
+    return Device("cpu", name, host.arch, figures=cpu_figures(host, host.cores))
 
 
 def small_ring_warning(ring_bytes: int, cache_bytes: float) -> str:

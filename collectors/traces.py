@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 
-from kernelscope.errors import InputError
+from kernelscope.errors import InputError, counted
 from kernelscope.model import Run
 
 from .calibration import roofs_for
+from .host import describe_host
 
 
 def holds_nothing(fault: InputError) -> bool:
@@ -17,6 +18,9 @@ def with_this_device(run: Run, python: str, threads: int) -> Run:
     """Names the CPU, where that ran the operators on `threads` threads, and attaches the measured roofs."""
     device, warnings = roofs_for(run.device, python), list(run.warnings)
     measured_on = device.figures.get("compute_units", 0)
-    if device.vendor == "cpu" and threads < measured_on:
-        warnings.append(f"The roofs are those of {measured_on:g} threads, and the program used {threads}.")
+    if device.vendor == "cpu" and measured_on and min(threads, describe_host().cores) != measured_on:
+        remedy = " Run `kernelscope calibrate` again." if threads > measured_on else ""
+        warnings.append(
+            f"The roofs are those of {counted(measured_on, 'thread')}, and the program used {threads}.{remedy}"
+        )
     return replace(run, device=device, warnings=tuple(warnings))

@@ -38,8 +38,7 @@ def describe(device: str, python: str) -> tuple[str, Machine]:
         device = local_devices(python)[0]
     if device == "cpu":
         host = describe_host()
-        cpu = Device("cpu", host.cpu_name, host.arch, figures=roofs.cpu_figures(host, host.cores))
-        return device, Machine(cpu, {}, host.free_bytes)
+        return device, Machine(roofs.cpu_device(host), {}, host.free_bytes)
     seen = worker_client.describe(device, python)
     found = Device(seen.vendor, seen.name, seen.arch, figures=seen.figures)
     return seen.device, Machine(found, {"torch": seen.torch}, seen.free_bytes)

@@ -8,9 +8,10 @@ import pytest
 from msgspec import structs
 
 from kernelscope.chips import calibrations, identify
-from kernelscope.collectors import worker_client
+from kernelscope.collectors import traces, worker_client
 from kernelscope.collectors.calibration import roofs_for
 from kernelscope.collectors.calibration_probes import pipe_of
+from kernelscope.collectors.host import Host
 from kernelscope.collectors.worker.job import Timing
 from kernelscope.model import Device
 
@@ -158,6 +159,25 @@ def test_a_cpu_is_calibrated_once(shared_home):
     assert device.figures["launch_ns"] > 0
     assert roofs_for(Device("cpu"), "no-such-python") == device
     assert "calibrate --quick" in identify(device).roofs()["dram"].source
+
+
+@pytest.mark.parametrize(
+    ("changes", "is_redone"),
+    [({}, True), ({"unsteady": False}, False), ({"quick": False}, False), ({"date": "9999-01-01"}, False)],
+)
+def test_a_cpu_that_was_busy_is_calibrated_again_later(rates, changes, is_redone):
+    first = roofs_for(Device("cpu"), "unused").roofs["dram"]
+    (stored,), _ = calibrations.load_all()
+    calibrations.store(structs.replace(stored, **{"unsteady": True, "date": "2020-01-01"} | changes))
+    rates["cold"] *= 2
+    assert (roofs_for(Device("cpu"), "unused").roofs["dram"] > first) == is_redone
+
+
+def test_roofs_of_fewer_threads_than_the_program_s_are_said_to_be_so(monkeypatch):
+    monkeypatch.setattr(traces, "roofs_for", lambda *_: Device("cpu", figures={"compute_units": 1}))
+    monkeypatch.setattr(traces, "describe_host", lambda: Host("Synthetic", None, 4, {}, None))
+    alone, several = (traces.with_this_device(run_of(launch()), "unused", threads).warnings for threads in (1, 4))
+    assert (alone, several[0][:55]) == ((), "The roofs are those of 1 thread, and the program used 4")
 
 
 def test_a_cpu_that_cannot_be_calibrated_keeps_its_name():
