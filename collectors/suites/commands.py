@@ -15,7 +15,6 @@ from kernelscope.model import Case, Labels, Run, SideTable
 from kernelscope.readers.bench import read_result
 
 from .. import process
-from ..request import Request
 from ..visibility import GPU_MASKS, NPU_MASKS, showing_only
 from ..worker.job import Budget
 from ..worker.timing import sampling, take_turn
@@ -35,8 +34,10 @@ class Commands:
         self._child: process.Child | None = None
 
     def argv(self, command: Sequence[str], output: Path) -> tuple[str, ...]:
-        words = tuple(word.replace(OUTPUT, str(output)) for word in command)
-        return Request(words, output, python=self._python).program
+        first, *rest = (word.replace(OUTPUT, str(output)) for word in command)
+        if first.endswith(".py"):
+            return (self._python, first, *rest)
+        return (self._python if first in ("python", "python3") else first, *rest)
 
     def run(self, argv: Sequence[str], folder: Path, stdout: Path, timeout_s: float) -> int:
         """Returns the nanoseconds from its start to its exit."""

@@ -23,6 +23,11 @@ from .schema import Entry, Settings, SuiteFile
 from .task import Inputs, Requires, Sampling, Task
 
 _PLACEHOLDER = re.compile(r"\{(\{\w+\})\}|(?<!\$)\{([A-Za-z_]\w*)\}")
+_DISTRIBUTIONS_WITH = {
+    **dict.fromkeys(("mean", "std"), ("normal",)),
+    **dict.fromkeys(("low", "high"), ("uniform", "tiny", "drawn_normal")),
+    **dict.fromkeys(("std_low", "std_high"), ("drawn_normal",)),
+}
 
 
 @dataclass(frozen=True)
@@ -52,6 +57,7 @@ def load_suite(path: Path) -> Suite:
         entry = validate(_with_defaults(content, written.defaults), Entry, where)
         tags = tuple(dict.fromkeys([*_as_list(defaults.tags), *_as_list(own.tags)]))
         with located(where):
+            _check_distribution(entry, own)
             for task in _tasks(entry, path.absolute().parent, written.max_cases, len(items)):
                 if task.id in owners:
                     raise ConfigError(f"'{task.id}' is also made by case {owners[task.id]}. Give one a 'name'.")
@@ -106,6 +112,17 @@ def _tasks(entry: Entry, folder: Path, most: int, so_far: int) -> Iterator[Task]
             capture=_filled(entry.capture, params),
             timeout_s=entry.timeout,
         )
+
+
+def _check_distribution(entry: Entry, own: Entry) -> None:
+    """A case that names its own distribution need not use the settings of the default one."""
+    distribution = _checked_settings(entry)[0].distribution
+    for key in own.inputs if "distribution" in own.inputs else entry.inputs:
+        if distribution not in _DISTRIBUTIONS_WITH.get(key, [distribution]):
+            raise ConfigError(
+                f"inputs: '{key}' has no effect on the distribution '{distribution}'. "
+                f"Give 'distribution: {_DISTRIBUTIONS_WITH[key][0]}'."
+            )
 
 
 def _checked_settings(settings: Settings) -> tuple[Inputs, Sampling, Requires]:

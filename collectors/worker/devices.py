@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from importlib import import_module
 from typing import Any
 
@@ -64,18 +64,19 @@ class Target:
 
     @contextmanager
     def rounding(self, *, tf32: bool) -> Iterator[None]:
-        """Allow or forbid rounded inputs to float32 products, whatever the default is."""
+        """Allow or forbid rounded inputs to float32 products and convolutions, whatever the default is."""
         if not self._module:
             yield
             return
-        is_npu = self.device.startswith("npu")
-        owner, flag = (self._module.matmul, "allow_hf32") if is_npu else (torch.backends.cuda.matmul, "allow_tf32")
-        before = getattr(owner, flag)
-        setattr(owner, flag, tf32)
-        try:
+        if self.device.startswith("npu"):
+            flag, owners = "allow_hf32", (self._module.matmul, self._module.conv)
+        else:
+            flag, owners = "allow_tf32", (torch.backends.cuda.matmul, torch.backends.cudnn)
+        with ExitStack() as stack:
+            for owner in owners:
+                stack.callback(setattr, owner, flag, getattr(owner, flag))
+                setattr(owner, flag, tf32)
             yield
-        finally:
-            setattr(owner, flag, before)
 
     def _time(self, call: Callable[[], object]) -> int:
         start, end = self._module.Event(enable_timing=True), self._module.Event(enable_timing=True)

@@ -19,6 +19,7 @@ FEW = Budget(rounds=1, warm_up_s=0, sample_s=0, min_samples=2, max_samples=2)
 class FakeModule:
     def __init__(self, log, *, sleeps=True, **properties):
         self.log, self.index, self.matmul = log, 0, SimpleNamespace(allow_hf32=True)
+        self.conv = SimpleNamespace(allow_hf32=True)
         self.get_device_properties = lambda index: SimpleNamespace(name="Synthetic", total_memory=64, **properties)
         if sleeps:
             self._sleep = lambda cycles: log.append("hold")
@@ -68,11 +69,19 @@ def test_a_device_that_cannot_sleep_is_held_by_other_work(monkeypatch):
     assert log[-5:] == ["work", "record", "call", "record", "synchronize"]
 
 
-def test_an_npu_s_rounding_is_set_and_put_back():
+@pytest.mark.parametrize("device", ["cuda:0", "npu:0"])
+def test_float32_products_and_convolutions_are_not_rounded(device):
     module = FakeModule([])
-    with devices.Target("npu:0", module).rounding(tf32=False):
-        assert not module.matmul.allow_hf32
-    assert module.matmul.allow_hf32
+
+    def flags():
+        if device == "npu:0":
+            return [module.matmul.allow_hf32, module.conv.allow_hf32]
+        return [torch.backends.cuda.matmul.allow_tf32, torch.backends.cudnn.allow_tf32]
+
+    before = flags()
+    with devices.Target(device, module).rounding(tf32=False):
+        assert flags() == [False, False]
+    assert flags() == before
 
 
 @pytest.mark.parametrize(

@@ -116,6 +116,14 @@ def test_resume_redoes_damaged_and_edited_cases_and_keeps_unselected_ones(rig):
     assert (rig.bench("--resume", "--tag", "last").status, rig.ran[6:], rig.statuses()) == (0, [], ["ok"] * 4)
 
 
+def test_resume_redoes_the_cases_of_an_edited_function(rig):
+    rig.suite.write_text(SUITE.replace("command: [b]", "call: 'b.py:run'"))
+    for flags, source in (([], "a = 1"), (["--resume"], "a = 1"), (["--resume"], "a = 2")):
+        rig.suite.with_name("b.py").write_text(source)
+        rig.bench(*flags)
+    assert rig.ran == [1, 2, 3, 4, 4]
+
+
 def test_results_of_another_commit_or_device_are_refused(rig):
     rig.bench("-k", "n=1")
     assert "--resume" in rig.bench()[2]

@@ -37,7 +37,8 @@ def no_calibration(monkeypatch):
     monkeypatch.setattr(calibration, "calibrate", refuse)
 
 
-def test_a_killed_suite_resumes_with_no_case_lost_or_repeated(tmp_path, cli, analyze):
+def test_a_killed_suite_resumes_with_no_case_lost_or_repeated(tmp_path, cli, analyze, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))  # what is killed cannot clear up
     (tmp_path / "case.sh").write_text(SCRIPT)
     (tmp_path / "suite.yaml").write_text(SUITE)
     run = tmp_path / "run"

@@ -207,7 +207,7 @@ def test_bad_flags_are_refused(cli, tmp_path, monkeypatch, words, message):
     assert message in cli("bench", suite_in(tmp_path), "-o", tmp_path / "run", *words).refusal()
 
 
-# Logs each start. The first try of case 2 names itself and its worker, and lasts as long as that worker.
+# Logs each start. The first try of case 2 names itself and its worker, and hangs.
 CASE = """
 import os, pathlib, sys, time
 number, folder, worker = sys.argv[1], pathlib.Path(sys.argv[2]), os.getppid()
@@ -216,8 +216,7 @@ with open(folder / "log", "a") as log:
 if number == "2" and not (folder / "held").exists():
     (folder / "holding").write_text(f"{os.getpid()} {worker}")
     (folder / "holding").rename(folder / "held")
-    while os.getppid() == worker:
-        time.sleep(0.05)
+    time.sleep(300)
 """
 ONCE = {"warm_up_s": 0, "sample_s": 0, "min_samples": 1, "max_samples": 1}
 
@@ -236,6 +235,13 @@ def eventually(find):
         assert time.monotonic() < deadline
         time.sleep(0.05)
     return found
+
+
+def has_ended(pid):
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
 
 
 def once_held(folder, act):
@@ -287,7 +293,8 @@ def test_no_case_is_lost_or_repeated_when_a_real_worker_is_killed(dask, cli, tmp
     names = [f"c n={number}" for number in range(5)]
     assert [(case.id, case.status) for case in run.cases] == all_ok(names)
     assert run.launches.case.tolist() == names
-    dead = killing.result()[1]
+    command, dead = killing.result()
+    eventually(lambda: has_ended(command))
     (alive,) = workers.keys() - {dead}
     # A case starts its command twice: to warm up, and for its sample.
     starts = [f"{n} {dead}" for n in (0, 0, 1, 1, 2)] + [f"{n} {alive}" for n in (2, 2, 3, 3, 4, 4)]
@@ -299,7 +306,7 @@ def test_ctrl_c_ends_the_case_on_a_real_worker(dask, cli, tmp_path):
         interrupting = pool.submit(once_held, tmp_path, lambda worker: _thread.interrupt_main())
         outcome = cli("bench", suite_in(tmp_path), "-o", tmp_path / "run", "--scheduler", dask[0])
     assert outcome.status == 130
-    eventually(lambda: not psutil.pid_exists(interrupting.result()[0]))
+    eventually(lambda: has_ended(interrupting.result()[0]))
     assert {line.split()[0] for line in (tmp_path / "log").read_text().splitlines()} == {"0", "1", "2"}
 
 

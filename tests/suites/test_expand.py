@@ -71,6 +71,11 @@ cases:
     assert (second.task.sampling.cache, second.task.sampling.sample_s) == ("warm", 2)
 
 
+def test_a_case_may_choose_another_distribution_than_the_defaults(suite):
+    text = "{defaults: {inputs: {distribution: uniform, low: 0}}, cases: [{op: add, inputs: {distribution: normal}}]}"
+    assert suite(text).items[0].task.inputs.distribution == "normal"
+
+
 def test_parameters_fill_commands_and_other_braces_stay(suite):
     (item,) = suite("""
 cases:
@@ -89,6 +94,7 @@ cases:
         ("{op: index_selct}", "Did you mean 'index_select'?"),
         ("{command: [x], inputs: {distribution: unifrm}}", "Did you mean 'uniform'?"),
         ("{command: [x], inputs: {low: 2, high: 1}}", "'low' is above 'high'"),
+        ("{op: copy, inputs: {low: -5, high: 5}}", "'low' has no effect on the distribution 'normal'"),
         ("{command: [x], sampling: {min_samples: 0}}", "min_samples"),
         ("{command: [x, '{sise}'], params: {size: 1}}", "Did you mean 'size'?"),
         ("{command: [x], format: nvbnch}", "Did you mean 'nvbench'?"),

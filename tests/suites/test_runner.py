@@ -14,6 +14,7 @@ import pytest
 from kernelscope.collectors import traces
 from kernelscope.collectors.backends import nvidia
 from kernelscope.collectors.suites import builtins, machines
+from kernelscope.collectors.suites.commands import Commands
 from kernelscope.collectors.suites.machines import why_skipped
 from kernelscope.collectors.suites.packing import pack, unpack
 from kernelscope.collectors.suites.runner import CaseRunner
@@ -163,6 +164,14 @@ def test_a_command_s_result_is_read_without_torch(tmp_path, to_file):
     assert (run.launches.duration_ns / run.launches.count).tolist() == [2000]
 
 
+def test_only_a_plain_python_stands_for_the_chosen_interpreter(tmp_path):
+    commands = Commands("cpu", "/chosen")
+    for command in (["python", "a.py"], ["python3", "a.py"], ["a.py"]):
+        assert commands.argv(command, tmp_path) == ("/chosen", "a.py")
+    for named in ("/other/venv/bin/python", "python3.9"):
+        assert commands.argv([named, "a.py"], tmp_path) == (named, "a.py")
+
+
 def test_a_plain_command_is_timed_and_its_capture_kept(runner):
     finished = runner.run(task(command=["sleep", "0.02"], capture=["sh", "-c", "echo hi > {output}/a.txt"]))
     assert (finished.run.launches.duration_ns >= 2e7).tolist() == [True, True]
@@ -186,16 +195,12 @@ def test_a_command_s_failure_is_a_result(runner, fields, reason):
 
 
 @pytest.fixture
-def light(tmp_path, monkeypatch):
-    """Gives tasks for a worker whose torch is a mock, and so starts fast."""
-    (tmp_path / "torch.py").write_text(
-        "import sys\nfrom unittest.mock import MagicMock\n"
-        "sys.modules['torch'] = sys.modules['torch.nn'] = MagicMock(__version__='0', get_num_threads=lambda: 1)\n"
-    )
+def light(tmp_path, monkeypatch, mock_torch):
+    """Gives tasks that evaluate their code."""
     (tmp_path / "k.py").write_text(
         "import os, re\ndef run(code):\n    open('pid', 'w').write(str(os.getpid()))\n    return lambda: eval(code)\n"
     )
-    monkeypatch.setenv("PYTHONPATH", os.pathsep.join([str(tmp_path), os.environ.get("PYTHONPATH", "")]))
+    monkeypatch.setenv("PYTHONPATH", os.pathsep.join([mock_torch, os.environ.get("PYTHONPATH", "")]))
     return lambda code, **fields: task(call="k.py:run", params={"code": code}, folder=str(tmp_path), **fields)
 
 
@@ -213,7 +218,8 @@ def test_the_worker_starts_anew_after_a_fault(light):
         runner.close()
 
 
-def test_a_hung_worker_dies_with_its_killed_parent(light, tmp_path):
+def test_a_hung_worker_dies_with_its_killed_parent(light, tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))  # what is killed cannot clear up
     code = (
         "import sys, msgspec; from kernelscope.collectors.suites import runner as r; "
         "r.CaseRunner('cpu', sys.executable).run(msgspec.json.decode(sys.argv[1], type=r.Task))"

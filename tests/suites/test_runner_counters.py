@@ -21,7 +21,8 @@ from unittest.mock import MagicMock
 torch = sys.modules["torch"] = sys.modules["torch.nn"] = MagicMock(__version__="0", get_num_threads=lambda: 1)
 import torch_npu
 torch.npu = npu = torch_npu.npu
-vars(npu).update(is_available=lambda: True, device_count=lambda: 1, empty_cache=int, matmul=MagicMock())
+vars(npu).update(is_available=lambda: True, device_count=lambda: 1, empty_cache=int)
+npu.matmul = npu.conv = MagicMock()
 npu.get_device_properties = lambda index: SimpleNamespace(name="Ascend910_9382", total_memory=64 << 30)
 npu.Event = lambda enable_timing: SimpleNamespace(record=int, elapsed_time=lambda end: 0.05)
 torch.bfloat16 = torch.int64 = SimpleNamespace(itemsize=1 << 20)  # too wide for the ring
