@@ -26,7 +26,9 @@ def comparisons(result: Result) -> Iterator[tuple[PairSummary, list[Pair]]]:
 
 
 def speedup_text(speedup: float | None) -> str:
-    return UNKNOWN if speedup is None else f"{speedup:.2f}×" if speedup >= 0.1 else f"{speedup:.2g}×"
+    if speedup is None:
+        return UNKNOWN
+    return f"{speedup:{',.0f' if speedup >= 100 else '.2f' if speedup >= 0.1 else '.2g'}}×"
 
 
 def times_text(pair: Pair, notation: Notation) -> str:

@@ -85,8 +85,9 @@ def totals(summary: PairSummary, pairs: Sequence[Pair], notation: Notation, runs
     else:
         tiles.append(blocks.tile("Total speedup", speedup_text(summary.sum_ratio), "over one call of each match"))
     worst = next(pair for pair in pairs if pair.speedup == summary.worst)
+    mean = f"geometric mean of {counted(summary.matched, 'match')}, long and short alike"
     tiles += [
-        blocks.tile("Speedup", speedup_text(summary.geomean), f"geometric mean of {counted(summary.matched, 'match')}"),
+        blocks.tile("Speedup", speedup_text(summary.geomean), mean if summary.matched > 1 else "of the one match"),
         blocks.tile("Worst speedup", speedup_text(summary.worst), worst.short_name),
         blocks.share_tile("Verdicts", Counter(p.verdict for p in pairs if p.speedup or p.verdict == "failed")),
     ]

@@ -37,7 +37,7 @@ def summary_strip(judged: Sequence[tuple[Trend, str]]) -> Block:
     slower = sum(change.pct > 0 and not change.accepted for change in steps)
     verdicts = Counter(verdict for _, verdict in judged)
     tiles = [
-        blocks.tile("Runs", f"{len(runs):,}", f"of {counted(len(judged), 'case')}"),
+        blocks.tile("Runs", f"{len(runs):,}", f"covering {counted(len(judged), 'case')}"),
         blocks.tile("Latest", (latest.commit or latest.name)[:12], f"{latest.time:%Y-%m-%d %H:%M} UTC"),
         blocks.share_tile("The gate on each case's latest run", verdicts),
         blocks.tile("Change points", f"{len(steps):,}", f"{slower:,} slower and not accepted"),
@@ -62,7 +62,7 @@ def tables(judged: Sequence[tuple[Trend, str]], notation: Notation, most: int) -
     rows = [
         [
             Cell(trend.series.short_name, hint=trend.series.name),
-            Cell("not run" if verdict == "missing" else verdict, tone=verdict),
+            Cell(verdict, tone=verdict),
             figure(trend.points[-1].time_ns, "ns", notation),
             change_cell(trend.changes[-1].pct if trend.changes else None),
             Cell(f"{len(trend.points):,}", len(trend.points)),
@@ -78,5 +78,5 @@ def tables(judged: Sequence[tuple[Trend, str]], notation: Notation, most: int) -
     changes = blocks.table(changes_grid(trends, notation, MOST_CHANGES), links, filtered=True, titled=False)
     return blocks.row(
         blocks.card("Cases", cases, aside="worst verdict first", name="cases"),
-        blocks.card("Change points", changes, aside="the cause lies within the commits", name="changes"),
+        blocks.card("Change points", changes, aside="the cause lies within the commits", name="change-points"),
     )

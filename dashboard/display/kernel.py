@@ -89,4 +89,5 @@ def _traffic_text(kernel: Kernel, run: RunResult, call: str, notation: Notation)
 
 def _per_call(kernel: Kernel, call: str) -> tuple[str, int]:
     """Work that is known for only some launches cannot be shared out over all of them."""
-    return (f"a {call}", kernel.count) if (kernel.coverage or 100) >= 99.5 else ("in all", 1)
+    known = kernel.coverage or 100
+    return (f"a {call}", kernel.count) if known >= 99.5 else (f"in {known:.0f}% of its time", 1)

@@ -15,7 +15,7 @@ from .durations import durations_card
 from .kernel import busiest, kernel_facts, verdict_text
 from .memory_diagram import diagram_card
 from .panel_charts import breakdown_cards
-from .roofline_blocks import no_roofline, roofline_card, usual_roofs
+from .roofline_blocks import roofline_card, usual_roofs
 from .run_blocks import finding_list
 
 
@@ -65,7 +65,7 @@ def speed_of_light(
     return blocks.card("Speed of light", chart if bars else None, aside=aside, name="busy")
 
 
-def facts_card(kernel: Kernel, run: RunResult, notation: Notation, notes: Sequence[str] = ()) -> Block | None:
+def facts_card(kernel: Kernel, run: RunResult, notation: Notation, notes: Iterable[str] = ()) -> Block | None:
     facts = [fact for fact in kernel_facts(kernel, run, notation) if fact[0] != "Busy"]  # which has its own bars
     if kernel.name not in kernel.short_name:
         facts.append(("Full name", kernel.name[:2000]))
@@ -79,7 +79,8 @@ def evidence(view: View, notation: Notation, base: Kernel | None = None) -> list
     (kernel,) = run.kernels
     roofline = roofline_card(run, notation, usual_roofs(run, every_level=True))
     found = finding_list([(kernel, finding) for finding in kernel.findings], notation, named=False)
-    measured = facts_card(kernel, run, notation, [] if roofline else [no_roofline(run)])
+    absence = (f"No roofline: {note.rpartition(': ')[2]}" for note in run.roofline.notes if not roofline)
+    measured = facts_card(kernel, run, notation, absence)
     busy = speed_of_light(kernel, notation, catalog, base)
     return blocks.present(
         verdict(kernel, run, notation),

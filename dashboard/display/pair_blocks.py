@@ -31,9 +31,7 @@ def side_verdict(side: str, kernel: Kernel, run: RunResult, notation: Notation) 
 
 def moved_card(pair: Pair, notation: Notation) -> Block | None:
     grid = moved_grid(pair, notation)
-    quiet = blocks.notes(["No key metric is known on both sides and moved enough to tell."])
-    content = blocks.table(grid, titled=False) if pair.moved else quiet if pair.speedup else None
-    return blocks.card(grid.title, content, name="moved")
+    return blocks.card(grid.title, blocks.table(grid, titled=False), name="moved") if pair.moved else None
 
 
 def busy_cards(sides: Sequence[str], kernels: Sequence[Kernel], notation: Notation) -> list[Block | None]:

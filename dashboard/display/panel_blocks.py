@@ -97,8 +97,7 @@ def _table(table: TableResult, notation: Notation) -> Block:
     grid.notes = [note for note in grid.notes if note not in explained]
     if table.chart == "bars" and not table.listing:
         grid = with_bars(grid, table, notation)
-    (drawn,) = tables([grid])
-    return drawn
+    return _thinned(grid)
 
 
 def _gaps(panel: PanelResult, *, is_open: bool) -> Block | None:
@@ -116,11 +115,12 @@ def _gaps(panel: PanelResult, *, is_open: bool) -> Block | None:
 
 
 def tables(grids: Iterable[Grid]) -> list[Block]:
-    drawn = []
-    for grid in grids:
-        if len(grid.rows) > MOST_ROWS:
-            note = f"The first {MOST_ROWS} of {len(grid.rows):,} rows."
-            drawn.append(blocks.table(Grid(grid.title, grid.headings, grid.rows[:MOST_ROWS], [note, *grid.notes])))
-        else:
-            drawn.append(blocks.table(grid))
-    return drawn
+    """What the empty ones lack is said together, at the end."""
+    every = list(grids)
+    lacking = blocks.notes(note for grid in every if not grid.rows for note in grid.notes)
+    return blocks.present(*(_thinned(grid) for grid in every if grid.rows), lacking)
+
+
+def _thinned(grid: Grid) -> Block:
+    cut = [f"The first {MOST_ROWS} of {len(grid.rows):,} rows."] if grid.rows[MOST_ROWS:] else []
+    return blocks.table(Grid(grid.title, grid.headings, grid.rows[:MOST_ROWS], [*cut, *grid.notes]))

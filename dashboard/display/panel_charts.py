@@ -41,7 +41,7 @@ def _breakdown_card(breakdown: Breakdown, notation: Notation) -> Block | None:
         for each in shown
     ]
     rest = sum(bool(each.value) for each in breakdown.slices) - len(shown)
-    lines = [table.spec.about, "" if unit == "%" else f"In {unit}, with each row's share of their sum."]
+    lines = [table.spec.about, "" if unit == "%" else f"Each row's share of their sum, then its {unit}."]
     lines.append(f"The panel lists {rest} more." if rest else "")
     note = " ".join(filter(None, lines))
     aside = f"from panel {breakdown.panel.number}"
@@ -104,6 +104,7 @@ def _imbalance_text(spread: Imbalance, noun: str, notation: Notation) -> str:
     if least.value == most.value:
         return f"{mean} on every {noun}."
     if spread.widest_pct is not None and spread.widest_pct <= _EVEN_PCT:
-        return f"Even: every {noun} is within {notation.text(spread.widest_pct, '%')} of the mean, {mean}."
+        widest = notation.text(max(spread.widest_pct, 0.1), "%")
+        return f"Even: every {noun} is within {widest} of the mean, {mean}."
     bottom = f"{spread.idle} are at zero" if spread.idle > 1 else f"{noun} {least.instance} has {low}"
     return f"Uneven: {noun} {most.instance} has {high} against a mean of {mean}; {bottom}."

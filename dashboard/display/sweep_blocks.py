@@ -57,7 +57,7 @@ def _cliff(words: Words, link: Linker) -> Block:
     if not (cliff := words.sweep.cliff()):
         return blocks.tile("Worst cliff", "none", f"no step falls by {CLIFF_PCT}% or more")
     before, after, pct = cliff
-    detail = f"from {words.value(words.sweep.layout.x, before.x)} to {words.place(after)}"
+    detail = f"at {words.place(after)}, after {words.value(words.sweep.layout.x, before.x)}"
     return blocks.tile("Worst cliff", f"-{words.notation.text(pct, '%')}", detail, link(after))
 
 
@@ -105,7 +105,7 @@ def cases(words: Words, link: Linker, most: int) -> Block | None:
         Heading("Spread", numeric=True, priority=3),
         Heading(TIME.label, numeric=True, priority=1),
         Heading(SHARE.label, numeric=True, priority=1),
-        Heading("Verdict", priority=1),
+        Heading("Bound", priority=1),
         Heading("Case, or why it did not run" if any(m.point.kernel.reason for m in marks) else "Case", elastic=True),
     ]
     rows = [_row(words, mark) for mark in marks[:most]]

@@ -34,13 +34,11 @@ def changes_figure(
     }
     span = [low - room * (1 if low else 0.1), high + room * (1 if high else 0.1)]
     spare = max(0, _LEAST_ROWS - len(pairs)) / 2
-    names = [f"{plain(abridged(pair.short_name, 28))} " for pair in pairs]
+    names = [f"{plain(abridged(pair.short_name, 32))} " for pair in pairs]
     return figure(
         [bars],
         xaxis=axis("← slower · speedup · faster →", range=span, tickvals=[0], ticktext=["1×"], gridcolor=LINE),
-        yaxis=axis(
-            "", range=[len(pairs) + spare - 0.5, -0.5 - spare], tickvals=bars["y"], ticktext=names, showgrid=False
-        ),
+        yaxis=axis("", range=[len(pairs) + spare - 0.5, -0.5 - spare], tickvals=bars["y"], ticktext=names),
         margin={"l": 8, "r": 8, "t": 20, "b": 44},
         showlegend=False,
     )

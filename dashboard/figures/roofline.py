@@ -124,7 +124,7 @@ class _Marks:
         return [
             (
                 rank,
-                f"#{rank}" + f" {abridged(p.short_name, 26)}" * in_full,
+                f"#{rank}" + f" {abridged(p.short_name, 30)}" * in_full,
                 p.intensity,
                 p.per_second,
                 self._size(self.first, p),

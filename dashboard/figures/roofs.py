@@ -8,7 +8,7 @@ from kernelscope.result import RoofLine, RoofPoint, RunResult
 from kernelscope.units import Notation
 
 from .names import abridged
-from .style import LINE
+from .style import LINE, round_values
 
 _PREFIXES = ("", " k", " M", " G", " T", " P", " E")
 _ALIKE = 0.03  # roofs that follow the clock differ a little from run to run
@@ -77,8 +77,13 @@ def frame_of(points: Sequence[RoofPoint], devices: Sequence[Roofs]) -> Frame:
 
 def decades(low: float, high: float, most: int = 8) -> dict[str, Any]:
     powers = range(math.floor(low), math.ceil(high) + 1, 1 + int(high - low) // most)
-    texts = [f"{10 ** (n % 3)}{_PREFIXES[n // 3]}" if 0 <= n < 21 else f"{10.0**n:g}" for n in powers]
-    return {"type": "log", "range": [low, high], "tickvals": [10.0**n for n in powers], "ticktext": texts}
+    ticks = round_values(low, high) if high - low < 2.5 else [10.0**power for power in powers]
+    return {"type": "log", "range": [low, high], "tickvals": ticks, "ticktext": list(map(_prefixed, ticks))}
+
+
+def _prefixed(tick: float) -> str:
+    thousands = math.floor(math.log10(tick) + 1e-9) // 3
+    return f"{tick / 1000**thousands:g}{_PREFIXES[thousands]}" if 0 <= thousands < len(_PREFIXES) else f"{tick:g}"
 
 
 def roof_lines(roofs: Roofs, frame: Frame) -> Iterator[dict[str, Any]]:
@@ -113,4 +118,4 @@ def roof_labels(roofs: Roofs, notation: Notation, *, tall: bool) -> Iterator[dic
 def margin_px(labels: Sequence[dict[str, Any]]) -> int:
     """The compute roofs are named to the right of the frame, where no point can be."""
     lines = (line for each in labels if each["kind"] == "compute" for line in each["text"].split("\n"))
-    return 10 + round(_LETTER_PX * max(map(len, lines), default=0))
+    return 18 + round(_LETTER_PX * max(map(len, lines), default=0))

@@ -1,6 +1,7 @@
 """What every figure shares. The colours read on light and dark pages, and with colour blindness."""
 
 import html
+import math
 from typing import Any, TypeAlias
 
 Figure: TypeAlias = dict[str, Any]
@@ -37,8 +38,16 @@ def axis(title: str, **more: Any) -> dict[str, Any]:
         "gridcolor": _GRID,
         "zeroline": False,
         "automargin": True,
+        "ticklabelstandoff": 4,
         **more,
     }
+
+
+def round_values(low: float, high: float) -> list[float]:
+    """Between two powers of ten."""
+    steps = (1,) if high - low > 3 else (1, 2, 5) if high - low > 0.7 else range(1, 10)
+    values = (step * 10.0**power for power in range(math.floor(low), math.floor(high) + 1) for step in steps)
+    return [value for value in values if low <= math.log10(value) <= high]
 
 
 def figure(traces: list[dict[str, Any]], **layout: Any) -> Figure:

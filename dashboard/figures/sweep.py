@@ -10,7 +10,7 @@ from kernelscope.analysis.sweeps import Line, Mark, Sweep
 
 from ..display.blocks import Link
 from ..display.sweep_words import Words
-from .style import LINE, VERDICT_COLOURS, Figure, axis, figure, plain
+from .style import LINE, VERDICT_COLOURS, Figure, axis, figure, plain, round_values
 
 SCALES = {"": "automatic", "linear": "linear", "logx": "log x", "log": "log x and y"}
 # Apart from the colours of the bounds, which mean something else.
@@ -120,7 +120,7 @@ class _Drawing:
         low, high = position(min(self.places.values())), position(max(self.places.values()))
         # Work has no round values of its own to mark.
         is_free = x.is_derived and self.is_log_x and high - low > 1
-        offered = {tick: tick for tick in _round_values(low, high)} if is_free else self.places
+        offered = {tick: tick for tick in round_values(low, high)} if is_free else self.places
         gap = (high - low) / (_MOST_TICKS if x.is_numeric else 2 * _MOST_TICKS)
         ticks: list[tuple[float, str]] = []
         for value, place in offered.items():
@@ -149,7 +149,7 @@ class _Drawing:
         ends, label = self._y_range(), self.sweep.y.label
         if not self.is_log_y:
             return axis(plain(f"{label} ({self.unit})" if self.unit else label), type="linear", range=ends)
-        ticks = _round_values(*ends)
+        ticks = round_values(*ends)
         texts = [plain(self.words.figure(float(f"{tick * self.divisor:.6g}"))) for tick in ticks]
         return axis(plain(label), type="log", range=ends, tickvals=ticks, ticktext=texts)
 
@@ -164,13 +164,6 @@ class _Drawing:
             place = {"xref": "paper", "x": 1, "xanchor": "left", "xshift": 4, "y": y, "yshift": round(free - pixel)}
             text = "<br>".join(plain(line, 34) for line in self.words.ceiling(run, ceiling))
             yield {**place, "text": text, "align": "left", "showarrow": False, "font": {"size": 11}}
-
-
-def _round_values(low: float, high: float) -> list[float]:
-    """Between two powers of ten."""
-    steps = (1,) if high - low > 3 else (1, 2, 5) if high - low > 0.7 else range(1, 10)
-    values = (step * 10.0**power for power in range(math.floor(low), math.floor(high) + 1) for step in steps)
-    return [value for value in values if low <= math.log10(value) <= high]
 
 
 def _is_geometric(values: Sequence[float]) -> bool:

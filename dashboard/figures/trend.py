@@ -11,7 +11,7 @@ from .style import LINE, VERDICT_COLOURS, Figure, axis, figure, plain
 _MOST_TICKS = 8
 _MOST_LABELLED_STEPS = 6
 _SYMBOLS = {"slower": "triangle-up", "faster": "triangle-down", "inconclusive": "diamond-open", "missing": "x"}
-_NAMES = {"missing": "failed or skipped"}
+_NAMES = {"missing": "missing: failed or skipped"}
 
 
 def trend_figure(trend: Trend, verdicts: Sequence[str], notation: Notation) -> Figure:

@@ -126,7 +126,7 @@ def test_each_page_on_each_kind_of_input(page, serve, served, analyze):
     expect(page.locator("#sweep .legend")).to_contain_text("failed")
 
     go(page, "history")
-    expect(page.locator("#changes")).to_contain_text("c7..c8")
+    expect(page.locator("#change-points")).to_contain_text("c7..c8")
     page.locator("#cases tr.linked", has_text="steady").click()
     expect(page.locator("#trend h2")).to_have_text("steady")
     expect(page.locator("#cases tr.selected")).to_contain_text("steady")

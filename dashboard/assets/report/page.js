@@ -15,7 +15,7 @@
   };
 
   let run, kernel;
-  const SECTIONS = { overview: "Overview", kernel: "Kernel", roofline: "Roofline", compare: "Compare", sweeps: "Sweeps", history: "History" };
+  const SECTIONS = { overview: "Overview", compare: "Compare", kernel: "Kernel", roofline: "Roofline", sweeps: "Sweeps", history: "History" };
 
   // Draws what report/section.py describes, and returns the choice that it made.
   const fillSection = (name, section, query) => {

@@ -1,9 +1,15 @@
 // Draws a roofline's labels and rings in a layer over it, so that choosing a kernel does not make plotly draw again.
 {
   const { svg } = ks;
-  const LINE = 14;
+  const [LINE, LEADER] = [14, 14];
   const touches = (a, b) => Math.abs(a.x - b.x) < (a.w + b.w) / 2 && Math.abs(a.y - b.y) < (a.h + b.h) / 2;
   const hits = (boxes, others) => others.filter((other) => boxes.some((box) => touches(box, other))).length;
+  // Whether a roof, which never falls from left to right, runs through the box.
+  const cuts = (box, [from, to]) => {
+    const [left, right] = [Math.max(from.x, box.x - box.w / 2), Math.min(to.x, box.x + box.w / 2)];
+    const at = (x) => from.y + ((x - from.x) * (to.y - from.y)) / (to.x - from.x);
+    return left < right && at(left) < box.y + box.h / 2 && at(right) > box.y - box.h / 2;
+  };
   const cheapest = (places) => places.reduce((best, each) => (best && best.cost <= each.cost ? best : each), null);
 
   // Pixels count from the frame's lower left corner.
@@ -17,6 +23,7 @@
     return {
       width, height, x, y, dot,
       dots: marked.flatMap((trace) => trace.x.map((across, at) => ({ ...dot(across, trace.y[at], trace.marker.size[at]), rank: trace.customdata[at] }))),
+      lines: node.data.filter((trace) => trace.mode === "lines").map((trace) => [0, 1].map((end) => dot(trace.x[end], trace.y[end]))),
       taken: [],
       widthOf: (text) => ks.textWidth(text, "11px") + 4,
       holds: (box) => box.x >= box.w / 2 && box.x <= width - box.w / 2 && box.y >= box.h / 2 && box.y <= height - box.h / 2,
@@ -42,10 +49,12 @@
       while (runs.length && foot(runs.at(-1)) + runs.at(-1).length * step > foot(run)) run = [...runs.pop(), ...run];
       runs.push(run);
     }
-    const place = (run, at) => ({ x: scene.width + 4, y: foot(run) + at * step });
-    return runs.flatMap((run) =>
-      run.map(({ roof }, at) => scene.label(roof.text, place(run, at), { class: "roof", "text-anchor": "start", title: roof.about })),
-    );
+    const { width, height } = scene;
+    const led = ({ roof, y: from }, y) => [
+      svg("path", { class: "leader", d: `M${width} ${height - from}L${width + LEADER - 2} ${height - y}` }),
+      scene.label(roof.text, { x: width + LEADER, y }, { class: "roof", "text-anchor": "start", title: roof.about }),
+    ];
+    return runs.flatMap((run) => run.flatMap((each, at) => led(each, foot(run) + at * step)));
   };
 
   // Each along its line, on the side and at the place where it covers least.
@@ -88,7 +97,8 @@
       const places = sides.map(([dx, dy]) => {
         const x = dot.x + dx * (w / 2 + (dy ? 0 : gap));
         const box = { x: dx ? x : Math.max(w / 2, Math.min(x, scene.width - w / 2)), y: dot.y + dy * (gap + LINE / 2), w, h: LINE };
-        return { ...box, cost: 1e4 * !scene.holds(box) + 100 * hits([box], scene.taken) + hits([box], scene.dots) };
+        const covered = hits([box], scene.dots) + scene.lines.filter((line) => cuts(box, line)).length / 2;
+        return { ...box, cost: 1e4 * !scene.holds(box) + 100 * hits([box], scene.taken) + covered };
       });
       const best = cheapest(places);
       if (best.cost && !isChosen) return [];

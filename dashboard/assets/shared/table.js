@@ -8,11 +8,10 @@ ks.cell = (cell) => {
   return ks.el(`span.text${kind}`, { ...shared, tone: cell.tone }, cell.text);
 };
 
-// Long names mostly differ at their ends, so they give way in the middle.
+// Long names mostly differ in their template arguments and their last word, so the rest gives way first.
 ks.nameCell = (cell) => {
-  const letters = [...cell.text];
-  const cut = letters.length > 20 ? -7 : letters.length;
-  const parts = [letters.slice(0, cut), letters.slice(cut)].map((part) => ks.el("span", null, part.join("")));
+  const [, stem = "", middle, last] = /^([^<]{10,}(?=<))?(.*?)([_ <][^_ <]{4,13}|.{0,7})$/su.exec(cell.text);
+  const parts = [stem && ks.el("span.stem", null, stem), ks.el("span.middle", null, middle), ks.el("span", null, last)];
   return ks.el("span.name", { title: cell.hint ?? cell.text, ...ks.explains(cell.metric) }, parts);
 };
 
