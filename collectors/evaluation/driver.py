@@ -1,6 +1,7 @@
 """Assesses every problem of a layout, and writes the two runs and the score."""
 
 import json
+import secrets
 import shutil
 from collections.abc import Callable, Sequence
 from contextlib import closing
@@ -8,7 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import msgspec
+from msgspec import structs, to_builtins
 
 from kernelscope.analysis.selection import name_test
 from kernelscope.analysis.view import View, analyze
@@ -59,7 +60,7 @@ class Evaluation:
     score: Score
 
     def document(self) -> dict[str, Any]:
-        return document(self.result) | {"score": {"protocol": self.protocol, **msgspec.to_builtins(self.score)}}
+        return document(self.result) | {"score": {"protocol": self.protocol, **to_builtins(self.score)}}
 
 
 def evaluate(request: Request, progress: Callable[[int, int, str], None] = lambda *_: None) -> Evaluation:
@@ -146,7 +147,7 @@ def _prepare(folder: Path) -> Path:
 def _conclude(
     request: Request, protocol: str, assessments: Sequence[Assessment], device: Device, tools: dict[str, str]
 ) -> Evaluation:
-    provenance = provenance_now("kernelscope evaluate", tools)
+    provenance = structs.replace(provenance_now("kernelscope evaluate", tools), pairing=secrets.token_hex(8))
     views = []
     for side in _SIDES:
         run = run_of(side, assessments, device, provenance)

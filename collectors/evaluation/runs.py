@@ -41,22 +41,27 @@ def run_of(side: Side, problems: Sequence[Assessment], device: Device, provenanc
     rows = [row for problem in problems for row in rows_of(problem)]
     cases = tuple(_case(row, side) for row in rows)
     samples = [
-        [ns for each in row.rounds(side) for ns in each] if case.status == "ok" else []
-        for row, case in zip(rows, cases, strict=True)
+        (at, number, ns)
+        for at, row in enumerate(rows)
+        if cases[at].status == "ok"
+        for number, times in enumerate(row.rounds(side))
+        for ns in times
     ]
-    owner = np.repeat(np.arange(len(rows)), [len(each) for each in samples])
-    work = {
+    owners, rounds, durations = np.array(samples, dtype=np.float64).reshape(-1, 3).T
+    owner = owners.astype(np.int64)
+    columns = {
+        "round": rounds,
         "work_flops": np.array([row.size.flops for row in rows], dtype=np.float64)[owner],
         "work_bytes": np.array([row.size.bytes for row in rows], dtype=np.float64)[owner],
     }
     launches = Launches.of(
         Labels.of(row.problem.name for row in rows).take(owner),
-        np.array([ns for each in samples for ns in each], dtype=np.float64),
+        durations,
         call=np.arange(len(owner)),
         case=Labels.of(row.id for row in rows).take(owner),
         work=Labels.of(row.size.pipe or "" for row in rows).take(owner),
         kind=Labels.constant("compute", len(owner)),
-        columns=Columns(work),
+        columns=Columns(columns),
     )
     basis: Literal["shapes", "reported"] = "reported" if any(row.size.is_reported for row in rows) else "shapes"
     return Run(side, "kernelscope", device, launches, cases, provenance=provenance, work_basis=basis)

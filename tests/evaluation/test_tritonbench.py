@@ -98,6 +98,7 @@ def test_only_the_honest_kernel_is_correct_and_faster(cli, analyze, folders, tmp
     assert sorted(each["name"] for each in analyze(run)["runs"]) == ["candidate", "reference"]
     compared = cli("compare", run / "reference", run / "candidate", "--format", "json").json()["comparison"]
     assert sorted(pair["verdict"] for pair in compared) == ["failed"] * 6 + ["faster"] * 2
+    assert {pair["judged_by"] for pair in compared if pair["speedup"]} == {"rounds"}
 
 
 def test_golden_rows_are_matched_by_size_and_leave_correctness_unknown(cli, folders):

@@ -32,10 +32,8 @@ def read(raw: Path, request: Request) -> list[Run]:
         raise InputError(f"{raw / REPORT}: holds no kernel launches. Check that the program ran a kernel.")
     runs = [build_run(part) for part in profile.by_process()]
     notes = warnings_in(raw / PROFILE_LOG)
-    if request.launch_count is None and DEFAULT_LAUNCHES in (
-        len(profile.results),
-        *(len(run.launches) for run in runs),
-    ):
+    counts = (len(profile.results), *(len(run.launches) for run in runs))
+    if request.launch_count is None and DEFAULT_LAUNCHES in counts:
         notes.append(
             f"ncu stopped at the default limit of {DEFAULT_LAUNCHES} launches, so later kernels are missing. "
             "Use --launch-skip, -k or --nvtx to aim it, or --launch-count (0 lifts the limit)."
