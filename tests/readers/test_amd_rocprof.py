@@ -9,6 +9,7 @@ from numpy.testing import assert_array_equal
 
 from kernelscope.errors import InputError
 from kernelscope.readers import read_runs
+from kernelscope.readers.amd.agents import described
 from tests.support import read
 
 V1 = "Index,KernelName,gpu-id,pid,grd,wgr"
@@ -169,3 +170,7 @@ def test_real_captures(corpus, item, timed, source, launches, kernels, arch):
     for name in {row.get("Counter_Name") for row in rows} - {None}:
         total = sum(float(row["Counter_Value"]) for row in rows if row["Counter_Name"] == name)
         assert run.launches.columns[name].sum() == pytest.approx(total)
+
+
+def test_a_gpu_that_the_driver_calls_unknown_has_no_name():
+    assert described("unknown", "gfx950", {}).name is None

@@ -30,7 +30,7 @@ def read(tmp_path):
     return only
 
 
-@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
 def test_kernels_are_found_among_tables_for_reading(read, ending):
     run = read(f"epoch 1\n{RANGES}\n{KERNELS}\n[7/8] Executing\n{KERNELS}".replace("\n", ending))
     launches = run.launches

@@ -55,7 +55,8 @@ def described(product: str | None, arch: str | None, facts: Mapping[str, object]
     if "shared_size" in figures:
         figures["shared_size"] *= 1024
     pci_id = int(known.get("device_id", 0))
-    return Device(vendor="amd", name=product or None, arch=arch or None, pci_id=pci_id or None, figures=figures)
+    name = None if product in ("", "unknown") else product  # the second where the driver has no name for a new GPU
+    return Device(vendor="amd", name=name, arch=arch or None, pci_id=pci_id or None, figures=figures)
 
 
 def device_that_ran(launches: Launches, agents: Sequence[Agent]) -> tuple[Device, list[str]]:

@@ -57,4 +57,4 @@ def _is_of_kernels(table: re.Match[str]) -> bool:
 
 
 def _text(content: bytes) -> str:
-    return content.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    return content.decode("utf-8-sig", "replace").replace("\r\n", "\n").replace("\r", "\n")
