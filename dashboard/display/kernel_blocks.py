@@ -9,6 +9,7 @@ from kernelscope.metrics.series import Normalization
 from kernelscope.result import Kernel, RunResult
 from kernelscope.units import Notation
 
+from ..figures.names import abridged
 from . import blocks
 from .blocks import Block
 from .durations import durations_card
@@ -24,7 +25,11 @@ def view_of(view: View, kernel: Kernel) -> View:
 
 
 def kernel_options(kernels: Iterable[Kernel], notation: Notation) -> list[tuple[str, str]]:
-    return [(str(k.rank), f"#{k.rank} {k.short_name[:80]} · {notation.text(k.total_ns, 'ns')}") for k in kernels]
+    def label(kernel: Kernel) -> str:
+        time = "" if kernel.total_ns is None else f" · {notation.text(kernel.total_ns, 'ns')}"
+        return f"#{kernel.rank} {abridged(kernel.short_name, 80)}{time}"
+
+    return [(str(kernel.rank), label(kernel)) for kernel in kernels]
 
 
 def verdict(kernel: Kernel, run: RunResult, notation: Notation, *, linked: bool = False) -> Block:

@@ -17,7 +17,7 @@ MOST_KERNELS = 500
 MOST_ARROWS = 40  # kernels
 _MOST_LABELLED = 10
 _SYMBOLS = ("circle", "diamond", "square", "triangle-up", "cross", "hexagon")
-_MARKER = {"opacity": 0.8, "line": {"width": 0.5, "color": "rgba(0,0,0,0.35)"}}
+_MARKER = {"opacity": 0.8, "line": {"width": 0.5, "color": "rgba(255,255,255,0.3)"}}
 _RUN_COLOURS = ("#6673e0", "#77808c", "#22a7b3", "#d9542b", "#8a9a1e", "#8c5a3c")  # none is a bound's own
 
 

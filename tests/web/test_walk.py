@@ -4,6 +4,7 @@ import csv
 import io
 import math
 import shutil
+from xml.etree import ElementTree
 
 import openpyxl
 import pytest
@@ -132,6 +133,20 @@ def test_each_page_on_each_kind_of_input(page, serve, served, analyze):
     expect(page.locator("#cases tr.selected")).to_contain_text("steady")
 
 
+def expect_pictures_of_bars_and_heat(page, busy):
+    picture = ElementTree.fromstring(downloaded(page, "#busy", "SVG"))
+    words = [each.text for each in picture.findall("{*}text")]
+    assert all(words[words.index(unit) + 1] == text(pct, "%") for unit, pct in busy.items())
+    widths = [float(each.get("width")) for each in picture.findall("{*}rect") if float(each.get("rx", 1)) != 1]
+    tracks = [at for at, width in enumerate(widths) if width == max(widths)]
+    assert [100 * widths[at + 1] / widths[at] for at in tracks] == pytest.approx(sorted(busy.values())[::-1], abs=0.1)
+
+    page.locator("[data-panel=l2_channels] > summary").click()
+    picture = ElementTree.fromstring(downloaded(page, ".heat:has(.cells)", "SVG"))
+    shaded = page.locator(".heat:has(.cells)").first.locator(".cell").count()
+    assert len(picture.findall("{*}rect")) == 1 + shaded  # with the background
+
+
 def test_selecting_explaining_downloading_and_restoring(page, serve, corpus, analyze):
     folder = corpus(CAPTURES["amd"][0])
     run = analyze(folder)["runs"][0]
@@ -147,6 +162,7 @@ def test_selecting_explaining_downloading_and_restoring(page, serve, corpus, ana
     arrow = page.locator("#memory-diagram [data-metric=dram_read_bytes]").first
     expect(arrow).to_contain_text(text(metric["value"], "B"))
     assert downloaded(page, "#memory-diagram", "SVG").lstrip().startswith((b"<svg", b"<?xml"))
+    expect_pictures_of_bars_and_heat(page, run["kernels"][1]["busy"])
     arrow.press("Enter")
     expect(page.locator("#explain")).to_contain_text(metric["about"])
     expect(page.locator("#explain tbody tr", has_text="TCC_EA0_RDREQ_sum").first).to_be_visible()

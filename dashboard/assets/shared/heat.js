@@ -4,10 +4,11 @@
   const MOST_ACROSS = 32;
   const digits = (value) => (Math.abs(value) < 100 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 0 });
   const figure = (value) => (value === null ? "–" : value.toLocaleString("en-US", digits(value)));
+  const amount = (value, unit) => `${figure(value)}${unit === "%" ? "" : " "}${unit}`;
 
   const shaded = (pct, attributes) => {
     const cell = el(pct === null ? "span.cell.void" : "span.cell", attributes);
-    cell.style.setProperty("--heat", `${pct}%`);
+    cell.style.setProperty("--heat", `${Math.round(pct)}%`);
     return cell;
   };
   const ramp = () => el("span.ramp", null, Array.from({ length: 11 }, (_, at) => shaded(10 * at)));
@@ -16,7 +17,7 @@
     const across = Math.min(MOST_ACROSS, block.instances.length);
     const readout = el("span.readout");
     const cells = map.values.map((value, at) => {
-      const title = `${block.noun} ${block.instances[at]}: ${value === null ? "no value" : `${figure(value)} ${map.unit}`}`;
+      const title = `${block.noun} ${block.instances[at]}: ${value === null ? "no value" : amount(value, map.unit)}`;
       const show = () => (readout.textContent = title);
       return shaded(value && (100 * Math.abs(value)) / most, { title, role: "img", tabindex: at ? -1 : 0, onfocus: show, onpointerenter: show });
     });
@@ -33,7 +34,7 @@
     const named = cells.flatMap((cell, at) => (at % across ? [cell] : [el("span.aside", null, rowName(at)), cell]));
     const grid = el("div.cells", { role: "group", "aria-label": `${map.label} by ${block.noun.toLowerCase()}`, onkeydown }, named);
     grid.style.setProperty("--across", across);
-    return [grid, el("p.note.scale", null, "0", ramp(), `${figure(most)} ${map.unit}`, readout)];
+    return [grid, el("p.note.scale", null, "0", ramp(), amount(most, map.unit), readout)];
   };
 
   const mapOf = (block, map) => {
