@@ -66,7 +66,7 @@ def test_a_device_is_recognised(device, name):
         nvidia("NVIDIA H20-3e", "sm_90", compute_units=78),
         nvidia("NVIDIA GB200", "sm_100"),
         nvidia("NVIDIA A10G", "sm_86"),
-        nvidia("NVIDIA GeForce RTX 3090 Ti", "sm_86"),
+        nvidia("NVIDIA GeForce RTX 3080 Laptop GPU", "sm_86"),
         nvidia("NVIDIA GeForce RTX 4090 D", "sm_89"),
         nvidia("NVIDIA GeForce RTX 4090 Laptop GPU", "sm_89"),
         nvidia(None, "sm_80", compute_units=108),
@@ -119,6 +119,12 @@ def test_chips_that_fit_alike_give_the_roofs_they_agree_on():
 def test_an_nvidia_chip_gets_its_dense_published_roofs(device, name, dram, fp16):
     chip = identify(device)
     assert (chip.name, warnings_of(chip), rate(chip, "dram"), rate(chip, "matrix_fp16")) == (name, (), dram, fp16)
+
+
+@pytest.mark.parametrize(("units", "dram"), [(68, 760.3e9), (70, 912.4e9)])
+def test_cards_of_one_name_are_told_apart_and_take_their_familys_rates(units, dram):
+    chip = identify(nvidia("NVIDIA GeForce RTX 3080", "sm_86", compute_units=units))
+    assert (chip.arch, rate(chip, "dram"), rate(chip, "matrix_bf16")) == ("sm_86", dram, units * 1710e6 * 512)
 
 
 def test_an_unknown_hopper_gets_no_rate_that_differs_between_hoppers():

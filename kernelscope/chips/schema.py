@@ -91,7 +91,7 @@ class Entry:
             name,
             vendor,
             is_chip,
-            arch_names=self.arch_names if is_chip else tuple(map(folded, text.names)),
+            arch_names=self.arch_names if is_chip or not text.names else tuple(map(folded, text.names)),
             names=_all_folded([name or "", *text.names]) - {""},
             shared_names=self.shared_names if text.shared_names is None else _all_folded(text.shared_names),
             generic_names=self.generic_names if text.generic_names is None else _all_folded(text.generic_names),

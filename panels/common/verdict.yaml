@@ -14,7 +14,9 @@ stand_ins:
   vector_int64: vector_int32  # no faster than that, so the ideal time is still a lower bound
 
 kinds:
-  communication: ["*nccl*", "*rccl*", "*hccl*", "hcom_*", "*mscclkernel*", "*nvshmem*", "*cross_device_reduce*"]
+  communication:
+    ["*nccl*", "*rccl*", "*hccl*", "hcom_*", "*mscclkernel*", "*nvshmem*", "*cross_device_reduce*", "*multimem_all_*",
+     "*_shot_all_reduce*"]
   copy: ["__amd_rocclr_copy*", "__amd_rocclr_fill*", "memcpy*", "memset*", "?cuda memcpy*", "?cuda memset*"]
 
 labels:
