@@ -123,6 +123,7 @@ def _pair(row: Row, roofs: Mapping[str, float], threshold_pct: float) -> Pair:
     if base_ns and new_ns:
         decision = by_rounds(row.rounds("reference"), row.rounds("candidate"), threshold_pct)
         pair.verdict, pair.speedup, pair.judged_by, doubt = decision[:4]
+        pair.base_ns, pair.new_ns = decision.times_ns or (base_ns, new_ns)
         pair.reason = "; ".join(filter(None, [doubt, *_flags([pair])])) or None
     return pair
 

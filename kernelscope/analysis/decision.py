@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from itertools import pairwise
-from statistics import median, median_low
+from statistics import median, median_high, median_low
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -29,6 +29,7 @@ class Decision(NamedTuple):
     reason: str | None = None
     spread_pct: float | None = None  # how far from the baseline noise alone may put a run
     runs: int | None = None  # that the baseline rests on
+    times_ns: tuple[float, float] | None = None  # of both sides, where rounds give the speedup as their ratio
 
 
 def by_threshold(base_ns: float, new_ns: float, threshold_pct: float) -> Verdict:
@@ -44,16 +45,20 @@ def by_rounds(base: Sequence[Sequence[float]], new: Sequence[Sequence[float]], t
     before, after = [median(samples) for samples in base], [median(samples) for samples in new]
     if len(before) != len(after) or len(before) == 1:
         base_ns, new_ns = median(before), median(after)
-        return Decision(by_threshold(base_ns, new_ns, threshold_pct), base_ns / new_ns, "threshold")
+        return Decision(
+            by_threshold(base_ns, new_ns, threshold_pct), base_ns / new_ns, "threshold", times_ns=(base_ns, new_ns)
+        )
     ratios = [new_ns / base_ns for base_ns, new_ns in zip(before, after, strict=True)]
-    ratio = median(ratios)
+    middle = [ratios.index(pick(ratios)) for pick in (median_low, median_high)]
+    base_ns, new_ns = (math.sqrt(side[middle[0]] * side[middle[1]]) for side in (before, after))
+    ratio = new_ns / base_ns
     verdict = by_threshold(1, ratio, threshold_pct)
     sign = 1 if verdict == "slower" else -1
     if verdict == "same" or signed_rank_p([sign * math.log(each) for each in ratios]) < _SIGNIFICANCE:
-        return Decision(verdict, 1 / ratio, "rounds")
+        return Decision(verdict, 1 / ratio, "rounds", times_ns=(base_ns, new_ns))
     doubt = "are too few to tell" if len(ratios) < _FEWEST_ROUNDS else "disagree"
     reason = f"seems {verdict}, but {counted(len(ratios), 'round')} {doubt}; add rounds"
-    return Decision("inconclusive", 1 / ratio, "rounds", reason)
+    return Decision("inconclusive", 1 / ratio, "rounds", reason, times_ns=(base_ns, new_ns))
 
 
 def signed_rank_p(differences: Sequence[float]) -> float:

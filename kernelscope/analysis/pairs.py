@@ -41,6 +41,7 @@ def pair_of(
         decision = decide(pair.base_ns, pair.new_ns)
         pair.verdict, pair.speedup, pair.reason = decision.verdict, decision.speedup, decision.reason
         pair.judged_by, pair.spread_pct, pair.runs = decision.judged_by, decision.spread_pct, decision.runs
+        pair.base_ns, pair.new_ns = decision.times_ns or (pair.base_ns, pair.new_ns)
     return pair
 
 

@@ -24,7 +24,7 @@ def test_signed_rank(differences, p):
 def test_the_floor(new, verdict):
     assert by_threshold(100, new, 5) == verdict
     decision = by_rounds(rounds(*[100] * 6), rounds(*[new] * 6), 5)
-    assert decision == Decision(verdict, pytest.approx(100 / new), "rounds")
+    assert decision == Decision(verdict, pytest.approx(100 / new), "rounds", times_ns=(100, new))
 
 
 @pytest.mark.parametrize(("new", "why"), [((120, 120, 120, 120, 60, 60), "disagree"), ((200,) * 4, "too few")])
@@ -35,7 +35,8 @@ def test_past_the_floor_without_the_test_is_inconclusive(new, why):
 
 
 def test_a_stored_time_is_judged_by_the_threshold():
-    assert by_rounds(rounds(100), rounds(50, 50, 900), 5) == Decision("faster", 2, "threshold")
+    decision = by_rounds(rounds(100), rounds(50, 50, 900), 5)
+    assert decision == Decision("faster", 2, "threshold", times_ns=(100, 50))
 
 
 def test_measured_noise_gives_the_known_false_alarms_and_detections():

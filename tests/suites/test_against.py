@@ -131,6 +131,12 @@ def test_flags_reach_the_comparison(bench, tmp_path, flags, verdict, status, rou
     assert len(rounds_of(tmp_path / "run/new")["a"]) == rounds
 
 
+def test_the_times_shown_give_the_speedup(bench, tmp_path):
+    base, suite = reporting(tmp_path / "old", a="10 20 40"), reporting(tmp_path / "work", a="10 41 41")
+    (pair,) = bench(suite, "--against", base, "--max-rounds=3").json()["comparison"]
+    assert [pair["base_ns"], pair["new_ns"], pair["speedup"]] == pytest.approx([40_000, 41_000, 40 / 41])
+
+
 def test_a_revision_takes_turns_and_leaves_the_repository_alone(bench, tmp_path, monkeypatch):
     repository, log = tmp_path / "work", tmp_path / "log"
     monkeypatch.setenv("LOG", str(log))
