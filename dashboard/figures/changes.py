@@ -34,7 +34,7 @@ def changes_figure(
     }
     span = [low - room * (1 if low else 0.1), high + room * (1 if high else 0.1)]
     spare = max(0, _LEAST_ROWS - len(pairs)) / 2
-    names = [f"{plain(abridged(pair.short_name, 32))} " for pair in pairs]
+    names = [f"{plain(abridged(pair.short_name, 28))} " for pair in pairs]
     return figure(
         [bars],
         xaxis=axis("← slower · speedup · faster →", range=span, tickvals=[0], ticktext=["1×"], gridcolor=LINE),
