@@ -90,7 +90,7 @@ def walk(page, analyze, folder, name, has_diagram):
     expect(page.locator(".verdict p")).to_contain_text(f"at {text(kernel['pct_of_roof'], '%')} of the")
     for unit, pct in kernel["busy"].items():
         expect(page.locator("#busy")).to_contain_text(f"{unit}{text(pct, '%')}")
-    expect(page.locator("#memory-diagram svg.figure")).to_have_count(int(has_diagram))
+    expect(page.locator("#memory-diagram svg.diagram")).to_have_count(int(has_diagram))
     expect(page.locator("#panels tbody tr").first).to_be_visible()
 
     go(page, "roofline")
