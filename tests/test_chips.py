@@ -269,3 +269,7 @@ def test_formulas_use_only_known_figures():
         formulas += [parse(correction.when) for correction in entry.corrections]
         assert {name for formula in formulas for name in formula.names} <= known
         assert {name for correction in entry.corrections for name in correction.drop} <= known
+
+
+def test_a_cpu_without_roofs_is_sent_to_calibrate():
+    assert "calibrate --device cpu" in identify(Device("cpu")).lack_of_roofs

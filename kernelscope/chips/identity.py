@@ -87,6 +87,9 @@ def _lacking(device: Device, entry: Entry, roofs: Mapping[str, Roof]) -> Iterato
     lacks_matrix = "matrix_fp16" in entry.roofs and "matrix_fp16" not in roofs
     if (has_compute and "dram" in roofs and not lacks_matrix) or (roofs and device.vendor == "cpu"):
         return
+    if device.vendor == "cpu":
+        yield "A CPU has only measured roofs. Run `calibrate --device cpu -o FILE` on it, and give --soc that file."
+        return
     if not has_compute:
         what = "are no compute roofs" if roofs else "are no roofs"
     elif lacks_matrix:
