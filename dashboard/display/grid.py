@@ -10,6 +10,7 @@ class Heading(Struct):
     numeric: bool = False
     priority: int = 0  # where space is short, the highest number goes first; 0 always stays
     elastic: bool = False  # its text may be shortened
+    hint: str | None = None
 
 
 class Cell(Struct, omit_defaults=True):

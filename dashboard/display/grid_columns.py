@@ -7,6 +7,7 @@ import msgspec
 from kernelscope.analysis.metric_columns import MOST_COLUMNS, MetricColumn, metric_columns
 from kernelscope.analysis.view import View
 from kernelscope.errors import listed
+from kernelscope.metrics.catalog import Catalog
 from kernelscope.metrics.series import Normalization
 from kernelscope.result import Pair
 from kernelscope.units import UNKNOWN, Notation, symbol_of
@@ -21,7 +22,7 @@ def with_metrics(grid: Block, view: View, ids: Sequence[str], per: Normalization
     for column in columns:
         values, unit = dict(zip(ranks, column.values, strict=True)), symbol_of(column.unit)
         cells = [Cell(notation.text(values[rank], unit), values[rank]) for rank in _ranks(grid)]
-        grid = _with_column(grid, _title(column), cells, metric=column.id)
+        grid = _with_column(grid, _title(column, view.subject.catalog), cells, metric=column.id)
     unknown = [name for name in ids if view.subject.catalog.metric(name) is None]
     empty = [column.label for column in columns if all(value is None for value in column.values)]
     notes = {
@@ -47,12 +48,15 @@ def _speedup(pair: Pair | None) -> Cell:
     return Cell(text, pair.speedup, tone=pair.verdict, hint=": ".join(filter(None, [pair.verdict, pair.reason])))
 
 
-def _title(column: MetricColumn) -> str:
-    """Says what the cells' own unit leaves out."""
-    symbol = symbol_of(column.unit)
+def _title(column: MetricColumn, catalog: Catalog) -> str:
+    """Says what the cells' own unit leaves out, and which is meant where several tables use the label."""
+    symbol, label = symbol_of(column.unit), column.label
+    namesakes = [each.id for each in catalog.metrics.values() if each.label == label]
+    if column.id in namesakes and namesakes[1:]:
+        label = column.id
     if symbol == column.unit:
-        return column.label
-    return f"{column.label} per launch" if symbol else f"{column.label} ({column.unit})"
+        return label
+    return f"{label} per launch" if symbol else f"{label} ({column.unit})"
 
 
 def _ranks(grid: Block) -> list[int]:

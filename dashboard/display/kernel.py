@@ -1,6 +1,7 @@
 """One kernel in words: the verdict, then the evidence."""
 
 from kernelscope.errors import counted
+from kernelscope.metrics.vocabulary import operation_unit
 from kernelscope.result import Kernel, RunResult
 from kernelscope.units import Notation
 
@@ -23,7 +24,8 @@ def _bound_text(kernel: Kernel, notation: Notation) -> str:
     if kernel.bound in ("compute", "memory"):
         return f"{kernel.bound.capitalize()}-bound" + (f" on {busy}" if busy else "")
     if kernel.bound == "latency":
-        return "Latency-bound: " + (f"the busiest unit is {busy}" if busy else "too small to outweigh a launch")
+        reason = f"the busiest unit is {busy}" if busy else "its work needs less time than a launch costs"
+        return f"Latency-bound: {reason}"
     return {"communication": "Communication between devices, which has no roof here", "copy": "A copy or fill"}.get(
         kernel.kind, "Bound unknown"
     )
@@ -74,7 +76,7 @@ def _work_text(kernel: Kernel, run: RunResult, call: str, notation: Notation) ->
     if kernel.flops is None or not work[0][1]:
         return None if kernel.flops is None else "no arithmetic"
     per, divisor = _per_call(kernel, call)
-    texts = [f"{n / divisor:,.0f} {run.labels.get(key, '')} {'OP' if '_int' in key else 'FLOP'}" for key, n in work]
+    texts = [f"{n / divisor:,.0f} {run.labels.get(key, '')} {operation_unit(key)}" for key, n in work]
     rate = f" ({notation.text(kernel.flops_per_s, 'FLOP/s')})" if kernel.flops_per_s else ""
     return f"{texts[0]} {per}{rate}{''.join(f', {text}' for text in texts[1:])}; {_BASES[kernel.basis or 'counters']}"
 

@@ -78,6 +78,8 @@ def layered_card(
         if own := " ".join(_layer_notes(layer, shown)):
             lines.append(f"{layer.run.name}: {own}" if len(layers) > 1 else own)
     bases = sorted({roof.basis for layer in layers for roof in layer.run.roofline.roofs if roof.key in shown})
+    if tall and "derived" in bases:
+        lines.append("A derived roof is a theoretical peak: the capture's own, or units × clock × rate.")
     if bases:
         parts = [f"{' and '.join(bases)} roofs"]
     else:
@@ -125,8 +127,8 @@ def points_card(layers: Sequence[Layer], notation: Notation) -> Block | None:
         Heading("Level"),
         Heading("Intensity", numeric=True),
         Heading("Rate", numeric=True),
-        Heading("Of bandwidth", numeric=True, priority=1),
-        Heading("Of roof", numeric=True, priority=1),
+        Heading("Of bandwidth", numeric=True, priority=1, hint="Its traffic at this level, against the level's roof"),
+        Heading("Of roof", numeric=True, priority=1, hint="The kernel's own figure, the same at every level"),
     ]
     rows = [_point_row(layer, point, notation, is_named=len(layers) > 1) for _, layer, point in listed]
     notes = [f"The first {MOST_ROWS} of {len(every):,} points are listed."] if len(every) > MOST_ROWS else []

@@ -23,13 +23,18 @@ def summary_strip(run: RunResult, notation: Notation, against: PairSummary | Non
         blocks.tile("Kernel time", notation.text(totals.total_ns, "ns"), device_text(run)),
         blocks.tile(f"{noun(run).capitalize()}s", f"{totals.kernels:,}", counted(totals.launches, "launch")),
     ]
-    if shares := bound_shares(run):
+    if set(totals.ns_by_bound) - {"unknown"}:
+        shares = bound_shares(run)
         parts = [(bound, share, f"{notation.text(share, '%')} {bound}") for bound, share in shares if share >= 0.5]
         tiles.append({"label": "Time by bound", "parts": parts})
     if totals.headroom_ns:
         judged = totals.judged_share or 0
-        detail = f"in the {notation.text(judged, '%')} with a roof" if judged < 95 else "by reaching the roofs"
-        tiles.append(blocks.tile("At most to win", notation.text(totals.headroom_ns, "ns"), detail))
+        detail = (
+            f"in the {notation.text(judged, '%')} of the time that has a roof"
+            if judged < 95
+            else "by reaching the roofs"
+        )
+        tiles.append(blocks.tile("Headroom", notation.text(totals.headroom_ns, "ns"), f"at most, {detail}"))
     if against:
         tiles.append(
             blocks.tile("Speedup", speedup_text(against.geomean), f"against {against.base}", {"page": "compare"})

@@ -25,7 +25,7 @@ def vendor_text(vendor: str | None) -> str:
 
 def device_text(run: RunResult) -> str:
     device = run.device
-    vendor, name = vendor_text(device.vendor), device.name or ""
+    vendor, name = vendor_text(device.vendor), device.name or ("CPU" if device.vendor == "cpu" else "")
     text = name if name.lower().startswith(vendor.lower()) else f"{vendor} {name}".strip()
     return f"{text or 'unknown device'} ({device.arch})" if device.arch else text or "unknown device"
 
@@ -76,12 +76,12 @@ def kernel_grid(run: RunResult, notation: Notation, most: int | None = None) -> 
         Heading(noun(run).capitalize(), elastic=True),
         Heading("Calls", numeric=True, priority=3),
         Heading("Time", numeric=True),
-        Heading("Per call", numeric=True, priority=2 if run.grouped_by == "case" else 5),
-        Heading("Share", numeric=True, priority=5 if run.grouped_by == "case" else 2),
-        Heading("Bound", priority=1),
-        Heading("Limiter", priority=4),
-        Heading("Of roof", numeric=True, priority=1),
-        Heading("Headroom", numeric=True, priority=1),
+        Heading("Per call", numeric=True, priority=2 if run.grouped_by == "case" else 5, hint="The median, if known"),
+        Heading("Share", numeric=True, priority=5 if run.grouped_by == "case" else 2, hint="Of the run's time"),
+        Heading("Bound", priority=1, hint="What limits it. Latency: no unit is near its limit"),
+        Heading("Limiter", priority=4, hint="The busiest unit, and how busy it is"),
+        Heading("Of roof", numeric=True, priority=1, hint="How near it comes to the compute or memory roof over it"),
+        Heading("Headroom", numeric=True, priority=1, hint="The most time that reaching its roof could win"),
     ]
     is_repeated = any(kernel.count > 1 for kernel in shown)
     rows = [_kernel_row(kernel, is_repeated, notation) for kernel in shown]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from kernelscope.analysis.lanes import MOST_MARKS, Lanes, reads_counters
+from kernelscope.analysis.lanes import MOST_MARKS, Lanes, may_be_replayed
 from kernelscope.analysis.view import View
 from kernelscope.errors import counted
 from kernelscope.model import Floats
@@ -55,13 +55,13 @@ class Timeline:
             merged = {"launches": marks.launches.tolist(), "longest": _whole(marks.launch_ns)}
             self._block["marks"] |= merged | {"filled": _whole(100 * marks.filled)}
             self._block["traces"] = self._traces([each.rank for each in view.kernels[:_MOST_TRACED]])
-        has_counters = reads_counters(view)
+        is_doubtful = may_be_replayed(view)
         share = f"{notation.text(lanes.busy_pct(low, high), '%')} of {notation.text(high - low, 'ns')}"
         mean = f", averaged over {len(lanes.devices)} devices" if len(lanes.devices) > 1 else ""
-        verb = "busy" if lanes.is_all and not has_counters else "filling"
+        verb = "busy" if lanes.is_all and not is_doubtful else "filling"
         self._aside = f"{counted(launches, 'launch')} · {verb} {share}{mean}"
         notes = {
-            _COUNTERS: has_counters,
+            _COUNTERS: is_doubtful,
             "Launches that the filters leave out may run in the gaps.": not lanes.is_all,
             f"Without a time of their own, and not drawn: {counted(lanes.untimed, 'launch')}.": lanes.untimed,
             "The address names no stretch of this run, so all of it is shown.": span and not asked,

@@ -4,6 +4,7 @@ import math
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from kernelscope.metrics.vocabulary import operation_unit
 from kernelscope.result import RoofLine, RoofPoint, RunResult
 from kernelscope.units import Notation
 
@@ -34,7 +35,7 @@ class Frame(NamedTuple):
 
 
 def rate_unit(work: str | None) -> str:
-    return "OP/s" if "_int" in (work or "") else "FLOP/s"
+    return f"{operation_unit(work)}/s"
 
 
 def distinct_roofs(runs: Sequence[tuple[RunResult, str]], shown: Collection[str]) -> list[Roofs]:

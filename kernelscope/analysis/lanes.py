@@ -105,10 +105,13 @@ class Lanes:
         return np.cumsum(begun - ended).reshape(len(ranks) + 1, -1)[:-1, :MOST_BINS] > 0
 
 
-def reads_counters(view: View) -> bool:
-    """Whether the profiler read hardware counters. Traces, which name operators, may hold estimated rates."""
-    counters = view.subject.catalog.raw.values()
-    return any(each.count for each in counters) or bool(counters and not view.subject.run.launches.op.present())
+def may_be_replayed(view: View) -> bool:
+    """Whether reading counters may have set the launches' pace. A trace, which names operators, keeps the program's
+    own pace whatever it counts. A benchmark names them too, but from its suite."""
+    run, counters = view.subject.run, view.subject.catalog.raw.values()
+    if run.launches.op.present():
+        return bool(run.cases) and any(each.count for each in counters)
+    return bool(counters)
 
 
 def _bin_of(times: Floats, low: float, high: float, bins: int) -> Ints:

@@ -89,6 +89,12 @@ def test_gaps_are_not_called_idle_under_a_filter_or_with_counters(page):
     assert "busy" not in card["aside"] and "read hardware counters" in card["children"][1]["lines"][0]
 
 
+def test_counters_in_a_trace_of_operators_leave_its_gaps_real():
+    traced = run_of(*(launch(start_ns=at * 5000, op="Add", aiv_total_cycles=1) for at in range(2)))
+    card = timeline_card(view_of(traced), Notation())
+    assert "busy" in card["aside"] and len(card["children"]) == 1
+
+
 def test_no_start_times_means_no_timeline():
     assert timeline_card(view_of(run_of(launch(), launch())), Notation()) is None
 

@@ -21,6 +21,7 @@
   const column = (heading, at) => ({
     colId: idOf(heading),
     headerName: heading.label,
+    headerTooltip: heading.hint ?? undefined,
     headerComponent: heading.metric && "MetricHeader",
     headerComponentParams: heading.metric && { metric: heading.metric },
     valueGetter: { function: `cellOf(params).${heading.numeric ? "value" : "text"}` },
@@ -69,7 +70,7 @@
     addEventListener("resize", setColumns);
     api = await dash_ag_grid.getApiAsync("grid");
     // Tab leaves the grid; the arrow keys move within it.
-    api.updateGridOptions({ tabToNextCell: () => false, tabToNextHeader: () => false });
+    api.updateGridOptions({ tabToNextCell: () => false, tabToNextHeader: () => false, tooltipShowDelay: 300 });
     api.addEventListener("rowDataUpdated", () => {
       api.refreshCells({ force: true });
       markChosen();
@@ -109,7 +110,7 @@
   const metricHeader = ({ displayName, metric, progressSort }) => {
     const onclick = ({ target }) => void (target.closest("[data-metric]") || progressSort());
     const explains = { ...ks.explains(metric), tabindex: -1, "aria-label": `Explain ${displayName}` };
-    return el("div.metric-header", { onclick, title: displayName }, el("span", null, displayName), el("span.about", explains, "?"));
+    return el("div.metric-header", { onclick, title: metric }, el("span", null, displayName), el("span.about", explains, "?"));
   };
   const renderer = (draw) => (params) => {
     const ref = (node) => void node?.replaceChildren(draw(params));

@@ -66,7 +66,7 @@ ks.draw.table = (block) => {
       body.append(...[...rows].sort((a, b) => (descending ? -1 : 1) * order(a, b)));
       ks.enterAtTop(body);
     };
-    return el(`th${kinds[at]}`, { scope: "col" }, el("button", { onclick }, heading.label));
+    return el(`th${kinds[at]}`, { scope: "col", title: heading.hint }, el("button", { onclick }, heading.label));
   });
   const nothing = el("p.note", { hidden: "hidden" }, "No row matches.");
   const oninput = (event) => (nothing.hidden = ks.filterRows(body, event.target.value.trim().toLowerCase()));
