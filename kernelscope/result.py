@@ -73,6 +73,11 @@ class Kernel(Struct, kw_only=True):
     note: str | None = None  # why the verdict is incomplete, or what to mind in it
     findings: list[Finding] = []
 
+    @property
+    def covered_ns(self) -> float:
+        """The part of its time for which the work is known."""
+        return (self.total_ns or 0) * (100 if self.coverage is None else self.coverage) / 100
+
 
 class MetricValue(Struct, kw_only=True):
     id: str
@@ -208,7 +213,7 @@ class Totals(Struct):
     total_ns: float | None
     share: float | None
     headroom_ns: float | None
-    judged_share: float | None  # percent of `total_ns` in kernels whose headroom is known
+    judged_share: float | None  # percent of `total_ns` in launches whose headroom is known
     ns_by_bound: dict[str, float]
     ns_by_kind: dict[str, float]
 
@@ -265,6 +270,11 @@ class Pair(Struct, kw_only=True):
     new_pct_of_roof: float | None = None
     base_rank: int | None = None  # None too where the runs were regrouped to be compared
     new_rank: int | None = None
+
+    @property
+    def times_ns(self) -> tuple[float, float]:
+        """About how long all the calls took, in the baseline and in the new run."""
+        return (self.base_ns or 0) * (self.base_count or 0), (self.new_ns or 0) * (self.new_count or 0)
 
 
 class PairSummary(Struct):

@@ -142,12 +142,11 @@ def _set_against_roof(kernel: Kernel, evidence: Evidence, catalog: Catalog) -> N
             kernel.note = cause
             return
     kernel.pct_of_roof, kernel.roof = share, pipe if compute > memory else "dram"
-    coverage = 100 if kernel.coverage is None else kernel.coverage
-    kernel.headroom_ns = known(kernel.total_ns * coverage / 100 * max(0.0, 1 - share / 100))
+    kernel.headroom_ns = known(kernel.covered_ns * max(0.0, 1 - share / 100))
     if share > catalog.thresholds["above_roof_pct"]:
         kernel.note = _why_above(kernel, kernel.roof in evidence.measured)
-    elif coverage < 99.5:
-        kernel.note = f"Judged on {coverage:.0f}% of its time: the work of the other launches is unknown."
+    elif kernel.coverage is not None and kernel.coverage < 99.5:
+        kernel.note = f"Judged on {kernel.coverage:.0f}% of its time: the work of the other launches is unknown."
 
 
 def _why_above(kernel: Kernel, is_measured: bool) -> str:

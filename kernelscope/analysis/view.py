@@ -156,8 +156,8 @@ def check_blocks(views: Sequence[View], blocks: Sequence[str]) -> None:
 
 
 def _totals(kernels: Sequence[Kernel]) -> Totals:
-    def total(name: str, among: Sequence[Kernel] = kernels) -> float | None:
-        values: list[float] = [value for kernel in among if (value := getattr(kernel, name)) is not None]
+    def total(name: str) -> float | None:
+        values: list[float] = [value for kernel in kernels if (value := getattr(kernel, name)) is not None]
         return sum(values) if values else None
 
     def time_by(field: str) -> dict[str, float]:
@@ -168,12 +168,12 @@ def _totals(kernels: Sequence[Kernel]) -> Totals:
         return times
 
     total_ns = total("total_ns")
-    judged_ns = total("total_ns", [kernel for kernel in kernels if kernel.headroom_ns is not None])
+    judged_ns = sum(kernel.covered_ns for kernel in kernels if kernel.headroom_ns is not None)
     return Totals(
         kernels=len(kernels),
         launches=sum(kernel.launches for kernel in kernels),
         total_ns=total_ns,
-        judged_share=100 * (judged_ns or 0) / total_ns if total_ns else None,
+        judged_share=100 * judged_ns / total_ns if total_ns else None,
         share=total("share"),
         headroom_ns=total("headroom_ns"),
         ns_by_bound=time_by("bound"),

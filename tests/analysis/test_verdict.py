@@ -97,6 +97,11 @@ def test_launches_with_unknown_work_do_not_dilute_the_rest():
     assert (kernel.pct_of_roof, kernel.coverage, kernel.headroom_ns) == pytest.approx((50, 25, 5e5))
 
 
+def test_a_runs_headroom_speaks_only_for_the_launches_with_known_work():
+    totals = view_of(run_of(shaped(5e8, 0), launch(duration_ns=3e6))).result().totals
+    assert (totals.judged_share, totals.headroom_ns) == pytest.approx((25, 5e5))
+
+
 def test_a_summary_row_invents_no_samples():
     kernel = judged(launch(duration_ns=600, count=3, min_ns=100, max_ns=400, stddev_ns=173))
     assert kernel.stddev_ns == 173
