@@ -6,6 +6,7 @@ from kernelscope.result import Kernel, RunResult
 from kernelscope.units import Notation
 
 _BASES = {"counters": "from counters", "shapes": "estimated from shapes", "reported": "as the program reported"}
+_CACHE_CAVEATS = {"nvidia": "; as in ncu's roofline, the caches' figures may leave out writes"}
 
 
 def verdict_text(kernel: Kernel, run: RunResult, notation: Notation) -> str:
@@ -86,7 +87,8 @@ def _traffic_text(kernel: Kernel, run: RunResult, call: str, notation: Notation)
     texts = [f"{run.labels[level]} {notation.text(n / divisor, 'B')}" for level, n in kernel.traffic.items()]
     if kernel.dram_bytes_per_s:
         texts[0] += f" ({notation.text(kernel.dram_bytes_per_s, 'B/s')})"
-    return f"{', '.join(texts)} {per}" if texts else None
+    caveat = _CACHE_CAVEATS.get(run.device.vendor or "", "") if "l2" in kernel.traffic else ""
+    return f"{', '.join(texts)} {per}{caveat}" if texts else None
 
 
 def _per_call(kernel: Kernel, call: str) -> tuple[str, int]:
