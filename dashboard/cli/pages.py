@@ -96,7 +96,7 @@ class Page:
     def _comparison(self, result: Result) -> Iterator[str]:
         yield "\n".join(self.pen.heading(*summary.headline(run, self.notation)) for run in result.runs)
         for totals, pairs in comparison.comparisons(result):
-            yield self.pen.text(comparison.comparison_text(totals, pairs), "bold")
+            yield self.pen.text(comparison.comparison_text(totals, pairs, self.notation), "bold")
             most = self.top or _KERNELS_ON_A_SCREEN
             yield self.pen.grid(comparison.comparison_grid(totals, pairs, self.notation, most, with_moved=False))
             if len(pairs) == 1 and pairs[0].moved:

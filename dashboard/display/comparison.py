@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from kernelscope.analysis.comparison import changed_pct, matched_pct
 from kernelscope.errors import counted
 from kernelscope.result import MetricValue, Moved, Pair, PairSummary, Result, RunResult
 from kernelscope.units import UNKNOWN, Notation, symbol_of
@@ -14,6 +15,8 @@ from .summary import figure
 
 _MOST_FURTHER = 8
 _LEAST_SHARE = 0.02
+_MINOR_PCT = 25
+_MOST_PCT = 75
 WORST_FIRST = ("failed", "slower", "missing", "inconclusive", "faster", "new", "same")
 
 
@@ -55,7 +58,18 @@ def evidence(pair: Pair, notation: Notation) -> str:
     return "; ".join(filter(None, [pair.reason, *(moved_text(moved, notation) for moved in pair.moved[:3])]))
 
 
-def comparison_text(summary: PairSummary, pairs: Sequence[Pair]) -> str:
+def weight_text(summary: PairSummary, pairs: Sequence[Pair], notation: Notation) -> str | None:
+    """Says where the verdicts are about only a part of the time."""
+    if summary.matched_by == "case":  # a benchmark's total says how often it was repeated
+        return None
+    if (matched := matched_pct(pairs)) and matched < _MOST_PCT:
+        return f"The matches take only {notation.text(matched, '%')} of the two runs' time."
+    if (changed := changed_pct(pairs)) and changed < _MINOR_PCT:
+        return f"What changed takes only {notation.text(changed, '%')} of the matched time."
+    return None
+
+
+def comparison_text(summary: PairSummary, pairs: Sequence[Pair], notation: Notation) -> str:
     if not summary.matched and any(pair.verdict == "failed" for pair in pairs):
         return f"{tally(pairs)}. Nothing has a time on both sides."
     if not summary.matched:
@@ -63,7 +77,8 @@ def comparison_text(summary: PairSummary, pairs: Sequence[Pair]) -> str:
     speedups = f"geometric mean {speedup_text(summary.geomean)}, worst {speedup_text(summary.worst)}"
     by_rounds = any(pair.judged_by == "rounds" for pair in pairs)
     basis = "Judged by alternating rounds" if by_rounds else "Judged by threshold only, with no estimate of noise"
-    return f"{tally(pairs)}. Speedup over {counted(summary.matched, 'match')}: {speedups}. {basis}."
+    answer = f"{tally(pairs)}. Speedup over {counted(summary.matched, 'match')}: {speedups}."
+    return " ".join(filter(None, [answer, weight_text(summary, pairs, notation), f"{basis}."]))
 
 
 def moved_text(moved: Moved, notation: Notation) -> str:
@@ -73,9 +88,7 @@ def moved_text(moved: Moved, notation: Notation) -> str:
 
 def leading_movers(pairs: Sequence[Pair], notation: Notation) -> list[str]:
     """What moved, for the few kernels that take a real share of the time."""
-    times = [
-        max((pair.base_ns or 0) * (pair.base_count or 0), (pair.new_ns or 0) * (pair.new_count or 0)) for pair in pairs
-    ]
+    times = [max(pair.times_ns) for pair in pairs]
     least = _LEAST_SHARE * sum(times)
     leading = [pair for pair, time in zip(pairs, times, strict=True) if pair.moved and time >= least]
     return [

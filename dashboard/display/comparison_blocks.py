@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
-from kernelscope.analysis.comparison import changed_pct, largest_changes
+from kernelscope.analysis.comparison import largest_changes
 from kernelscope.errors import counted
 from kernelscope.result import Pair, PairSummary, RunResult
 from kernelscope.units import Notation
@@ -12,13 +12,12 @@ from kernelscope.units import Notation
 from ..figures.changes import changes_figure
 from . import blocks
 from .blocks import Block, Link
-from .comparison import comparison_grid, moved_text, speedup_text, tally, times_text
+from .comparison import comparison_grid, moved_text, speedup_text, tally, times_text, weight_text
 from .grid import Cell, Grid, Heading
 from .summary import figure
 
 MOST_PAIRS = 300
 MOST_BARS = 12
-_MINOR_PCT = 25
 _NOUNS = {"op": "operator", "shape": "operator", "case": "case"}
 _MATCHED_BY = {"op": "operator", "shape": "operator and shape", "case": "case and parameters", "pair": "your filter"}
 
@@ -62,9 +61,7 @@ def answer(summary: PairSummary, pairs: Sequence[Pair], notation: Notation, *lin
     title = f"{word}: {tally([pair for pair in pairs if pair.speedup or pair.verdict == 'failed'])}"
     if unmatched := verdicts["new"] + verdicts["missing"]:
         title += f"; {unmatched:,} unmatched"
-    text = f"{sides}. {basis_text(pairs)}"
-    if summary.matched_by != "case" and (changed := changed_pct(pairs)) and changed < _MINOR_PCT:
-        text = f"What changed takes only {notation.text(changed, '%')} of the matched time. {text}"
+    text = " ".join(filter(None, [weight_text(summary, pairs, notation), f"{sides}.", basis_text(pairs)]))
     return answer_block("answer", title, text, tone, *links)
 
 

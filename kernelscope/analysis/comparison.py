@@ -150,8 +150,15 @@ def largest_changes(pairs: Sequence[Pair], most: int, *, per_call: bool) -> list
     return sorted(sorted(changed, key=weight, reverse=True)[:most], key=lambda pair: pair.speedup or 1)
 
 
+def matched_pct(pairs: Sequence[Pair]) -> float | None:
+    """The share of both runs' time that is in what they have in common."""
+    times = [sum(pair.times_ns) for pair in pairs]
+    matched = sum(time for pair, time in zip(pairs, times, strict=True) if pair.speedup)
+    return 100 * matched / sum(times) if matched else None
+
+
 def changed_pct(pairs: Sequence[Pair]) -> float | None:
     """The share of the new run's matched time that is in what got faster or slower."""
-    times = [(pair.verdict, (pair.new_ns or 0) * (pair.new_count or 0)) for pair in pairs if pair.speedup]
+    times = [(pair.verdict, pair.times_ns[1]) for pair in pairs if pair.speedup]
     whole = sum(time for _, time in times)
     return 100 * sum(time for verdict, time in times if verdict in ("faster", "slower")) / whole if whole else None

@@ -201,3 +201,16 @@ def test_a_panel_without_data_says_how_to_get_it(cli, saved):
     assert "collect -o RUN -b 13 -- COMMAND" in cli("analyze", folder, "-b", 13).out
     everything = cli("analyze", folder, "--all").out
     assert ("13 Instruction Cache" in " ".join(everything.split()), "13.1" in everything) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("other", "said"),
+    [
+        ("renamed", "The matches take only 7.7% of the two runs' time."),
+        ("large", "What changed takes only 10% of the matched time."),
+    ],
+)
+def test_a_comparison_says_when_its_verdicts_cover_little(cli, saved, other, said):
+    base = saved(run_of(launch("small", 1000), launch("large", 18000), name="base"))
+    new = saved(run_of(launch("small", 2000), launch(other, 18000), name="new"))
+    assert said in " ".join(cli("compare", base, new).out.split())
