@@ -152,7 +152,8 @@ def _order_statistics(groups: Groups, values: Floats) -> tuple[Floats, Floats, F
     starts = np.cumsum(sizes) - sizes
 
     def at(offsets: Ints) -> Floats:
-        return ordered[np.where(sizes > 0, starts + offsets, -1)]
+        picked: Floats = ordered[np.where(sizes > 0, starts + offsets, -1)]
+        return picked
 
     return at(0 * sizes), (at((sizes - 1) // 2) + at(sizes // 2)) / 2, at(sizes - 1)
 

@@ -76,7 +76,7 @@ class Lanes:
     def marks(self, low: float, high: float) -> Marks:
         at = self.within(low, high)
         start, end, duration, lane = self.start[at], self.end[at], self.duration[at], self.lane[at]
-        mark = np.arange(len(start))
+        mark: Ints = np.arange(len(start))
         if len(start) > MOST_MARKS:
             bins = min(MOST_BINS, MOST_MARKS // len(self.names))
             is_long = duration > (high - low) / bins  # such a launch keeps a mark of its own

@@ -148,11 +148,11 @@ class Quantities:
 
     @cached_property
     def _operations_from_shapes(self) -> Mask:
-        return np.isnan(self.sum_of(self._known(self._counted_operations).values())) & ~np.isnan(self._shape_flops)
+        return _only_estimated(self.sum_of(self._known(self._counted_operations).values()), self._shape_flops)
 
     @cached_property
     def _bytes_from_shapes(self) -> Mask:
-        return np.isnan(self._column(self._counted_traffic.get("dram", np.nan))) & ~np.isnan(self._shape_bytes)
+        return _only_estimated(self._column(self._counted_traffic.get("dram", np.nan)), self._shape_bytes)
 
     def _evaluate(self, terms: dict[str, Term]) -> dict[str, Value]:
         return {key: term.formula.evaluate(self._scope) for key, term in terms.items()}
@@ -162,6 +162,11 @@ class Quantities:
 
     def _column(self, value: Value) -> Floats:
         return np.broadcast_to(numbers(value), self._scope.rows.shape)
+
+
+def _only_estimated(counted: Floats, from_shapes: Floats) -> Mask:
+    is_estimated: Mask = np.isnan(counted) & ~np.isnan(from_shapes)
+    return is_estimated
 
 
 def does(unit: UnitSpec, key: str) -> bool:

@@ -63,10 +63,10 @@ def statistics(series: Series, stretches: Stretches) -> dict[str, Floats]:
         if has_samples and is_flat:
             return low
         is_plain = has_samples and gaps is None and weights is launches
-        # Clipped, since rounding can carry the mean of equal values just past them.
-        return np.minimum(
-            np.maximum(total / samples if is_plain else stretches.mean(values, weights, launches), low), high
-        )
+        mean = total / samples if is_plain else stretches.mean(values, weights, launches)
+        # Rounding can carry the mean of equal values just past them.
+        clipped: Floats = np.minimum(np.maximum(mean, low), high)
+        return clipped
 
     found = {"value": mean_by(series.weights), "mean": mean_by(launches), "min": low, "max": high}
     if has_samples:

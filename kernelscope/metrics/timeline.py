@@ -16,7 +16,7 @@ TIMELINE_NAMES = {
 
 def timeline(launches: Launches, computes: Mask, communicates: Mask) -> dict[str, Floats]:
     """A column for each of TIMELINE_NAMES; NaN where a launch has no start or no duration."""
-    columns = {name: np.full(len(launches), np.nan) for name in TIMELINE_NAMES}
+    columns: dict[str, Floats] = {name: np.full(len(launches), np.nan) for name in TIMELINE_NAMES}
     for rows in _by_device(launches):
         start, end = launches.start_ns[rows], launches.start_ns[rows] + launches.duration_ns[rows]
         fresh_start, fresh_end, gap = _uncovered(start, end)

@@ -78,13 +78,15 @@ class Launches:
     @cached_property
     def is_timed(self) -> Mask:
         """The rows that are one launch, with a start and a duration."""
-        return ~np.isnan(self.start_ns + self.duration_ns) & np.equal(self.count, 1)
+        is_timed: Mask = ~np.isnan(self.start_ns + self.duration_ns) & np.equal(self.count, 1)
+        return is_timed
 
     @cached_property
     def by_start(self) -> Ints:
         """The timed rows in order of start; of those that start together, the longest first."""
         order = np.lexsort((self.launch, -self.duration_ns, self.start_ns))
-        return order[self.is_timed[order]]
+        rows: Ints = order[self.is_timed[order]]
+        return rows
 
     def calls(self, rows: Ints) -> tuple[Ints, Ints]:
         """Where among these rows each call begins, and each row's call. A launch outside any is a call of its own."""

@@ -50,7 +50,8 @@ def _by_process(found: Sequence[Found]) -> dict[_Key, Found]:
     keyed = {}
     for each in found:
         place = (each.run.provenance.rank, each.devices)
-        keyed[(*place, seen[place])] = each
+        key = (*place, seen[place])
+        keyed[key] = each
         seen[place] += 1
     return keyed
 

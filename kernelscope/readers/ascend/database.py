@@ -94,7 +94,7 @@ def _counters(database: sqlite3.Connection, task_ids: Ints, strings: dict[int, s
     ids, rows, uses = np.unique(task_ids, return_index=True, return_counts=True)
     at = np.minimum(np.searchsorted(ids, cells["task"]), len(ids) - 1)
     is_own = (ids[at] == cells["task"]) & (uses[at] == 1) & np.isfinite(cells["value"])
-    found = {}
+    found: dict[Counter, Floats] = {}
     for key in np.unique(cells["name"]).tolist():
         if (each := counter(strings.get(key, ""))).name.isidentifier():
             chosen = is_own & (cells["name"] == key)
