@@ -7,7 +7,7 @@ from typing import TypeVar
 import msgspec
 from msgspec import Raw, Struct
 
-from ..text.json_depth import SHALLOW_BYTES, check_depth
+from ..text.json_depth import check_depth
 
 T = TypeVar("T")
 INVALID = (msgspec.DecodeError, UnicodeDecodeError)
@@ -53,7 +53,7 @@ def decode_events(array: bytes | bytearray) -> list[Event | None]:
         events = msgspec.json.decode(array, type=list[Event | None], strict=False)
     except msgspec.ValidationError:
         events = [_event(raw) for raw in msgspec.json.decode(array, type=list[Raw])]
-    check_depth(b"".join([event.args for event in events if event is not None and len(event.args) > SHALLOW_BYTES]))
+    check_depth(array, outer_levels=3)  # the array, an event and its args
     return events
 
 

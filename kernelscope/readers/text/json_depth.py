@@ -6,18 +6,18 @@ import numpy as np
 
 from ...limits import JSON_NESTING
 
-SHALLOW_BYTES = 2 * JSON_NESTING.most  # so short a value cannot be too deep
+_STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")  # 1 and -1, as signed bytes
+_NOT_BRACKETS = bytes(set(range(256)) - set(b"[{]}"))
 _STRING = re.compile(rb'"[^"\\]*(?:\\.[^"\\]*)*"')
 
 
-def check_depth(values: bytes) -> None:
-    """Takes valid JSON values, end to end, and refuses them as a decoder does. The outermost level is not counted."""
+def check_depth(text: bytes | bytearray, outer_levels: int = 1) -> None:
+    """Takes valid JSON, and refuses it as a decoder does. The outer levels, which the format has, are not counted."""
+    most = JSON_NESTING.most + outer_levels
     # Few strings hold brackets that do not balance, and removing strings is the slow part.
-    if _depth(values) > JSON_NESTING.most + 1 and _depth(_STRING.sub(b"", values)) > JSON_NESTING.most + 1:
+    if _depth(text) > most and _depth(_STRING.sub(b"", text)) > most:
         raise RecursionError
 
 
-def _depth(text: bytes) -> int:
-    folded = np.frombuffer(text, np.uint8) | 0x20  # square brackets become braces
-    braces = folded[(folded == ord("{")) | (folded == ord("}"))]
-    return int(np.cumsum(np.where(braces == ord("{"), 1, -1)).max(initial=0))
+def _depth(text: bytes | bytearray) -> int:
+    return int(np.cumsum(np.frombuffer(text.translate(_STEPS, _NOT_BRACKETS), np.int8)).max(initial=0))
