@@ -12,7 +12,7 @@ from . import blocks
 from .blocks import Block, Link
 from .comparison import speedup_text
 from .kernel import verdict_text
-from .summary import bound_shares, device_text, kernel_grid, noun, ranked_findings
+from .summary import bound_parts, device_text, judged_part, kernel_grid, noun, ranked_findings
 
 MOST_FINDINGS = 30
 
@@ -23,17 +23,10 @@ def summary_strip(run: RunResult, notation: Notation, against: PairSummary | Non
         blocks.tile("Kernel time", notation.text(totals.total_ns, "ns"), device_text(run)),
         blocks.tile(f"{noun(run).capitalize()}s", f"{totals.kernels:,}", counted(totals.launches, "launch")),
     ]
-    if set(totals.ns_by_bound) - {"unknown"}:
-        shares = bound_shares(run)
-        parts = [(bound, share, f"{notation.text(share, '%')} {bound}") for bound, share in shares if share >= 0.5]
+    if (parts := bound_parts(run, notation)) is not None:
         tiles.append({"label": "Time by bound", "parts": parts})
     if totals.headroom_ns:
-        judged = totals.judged_share or 0
-        detail = (
-            f"in the {notation.text(judged, '%')} of the time that has a roof"
-            if judged < 95
-            else "by reaching the roofs"
-        )
+        detail = judged_part(run, notation) or "by reaching the roofs"
         tiles.append(blocks.tile("Headroom", notation.text(totals.headroom_ns, "ns"), f"at most, {detail}"))
     if against:
         tiles.append(

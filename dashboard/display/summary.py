@@ -43,10 +43,10 @@ def headline(run: RunResult, notation: Notation) -> list[str]:
 def outlook(run: RunResult, notation: Notation) -> str | None:
     """Such as "Time by bound: 50% compute, 40% latency. At most 13.4 ms to win."."""
     totals = run.totals
-    shares = [f"{notation.text(share, '%')} {bound}" for bound, share in bound_shares(run) if share >= 0.5]
+    parts = bound_parts(run, notation)
     copies = 100 * totals.ns_by_kind.get("copy", 0) / (totals.total_ns or 1)
     sentences = [
-        f"Time by bound: {', '.join(shares)}." if set(totals.ns_by_bound) - {"unknown"} else None,
+        None if parts is None else f"Time by bound: {', '.join(text for *_, text in parts)}.",
         f"Copies take {notation.text(copies, '%')}." if copies >= 1 else None,
         headroom_text(run, notation),
     ]
@@ -54,12 +54,23 @@ def outlook(run: RunResult, notation: Notation) -> str | None:
 
 
 def headroom_text(run: RunResult, notation: Notation) -> str | None:
-    totals = run.totals
-    if totals.headroom_ns is None:
+    if run.totals.headroom_ns is None:
         return None
-    judged = notation.text(totals.judged_share, "%")
-    part = f" in the {judged} of the time that has a roof" if (totals.judged_share or 0) < 95 else ""
-    return f"At most {notation.text(totals.headroom_ns, 'ns')} to win{part}."
+    win = f"At most {notation.text(run.totals.headroom_ns, 'ns')} to win"
+    return f"{win} {part}." if (part := judged_part(run, notation)) else f"{win}."
+
+
+def judged_part(run: RunResult, notation: Notation) -> str | None:
+    """None where the headroom speaks for nearly all of the run."""
+    judged = run.totals.judged_share
+    return f"in the {notation.text(judged, '%')} of the time that has a roof" if (judged or 0) < 95 else None
+
+
+def bound_parts(run: RunResult, notation: Notation) -> list[tuple[str, float, str]] | None:
+    """Each bound that takes a visible share of the time, with that share and its words. None where none is known."""
+    if not set(run.totals.ns_by_bound) - {"unknown"}:
+        return None
+    return [(bound, pct, f"{notation.text(pct, '%')} {bound}") for bound, pct in bound_shares(run) if pct >= 0.5]
 
 
 def bound_shares(run: RunResult) -> list[tuple[str, float]]:
