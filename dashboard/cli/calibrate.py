@@ -47,8 +47,7 @@ def execute(args: argparse.Namespace) -> int:
 
 
 def _roofs(outcome: "Outcome") -> list[dict[str, Any]]:
-    from kernelscope.chips import LEVELS
-    from kernelscope.metrics.vocabulary import operation_unit
+    from kernelscope.metrics.vocabulary import rate_unit
 
     peaks, rows = outcome.chip.roofs("published"), []
     for key, roof in outcome.calibration.roofs.items():
@@ -56,7 +55,7 @@ def _roofs(outcome: "Outcome") -> list[dict[str, Any]]:
         rows.append(
             {
                 "roof": key,
-                "unit": "B/s" if key in LEVELS else f"{operation_unit(key)}/s",
+                "unit": rate_unit(key),
                 "measured": roof.per_second,
                 "published": peak.per_second if peak else None,
                 "published_basis": peak.basis if peak else None,

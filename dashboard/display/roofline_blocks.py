@@ -3,11 +3,11 @@
 from collections.abc import Collection, Sequence
 
 from kernelscope.analysis.roofline import bandwidth_pct
+from kernelscope.metrics.vocabulary import rate_unit
 from kernelscope.result import Pair, RoofPoint, RunResult
 from kernelscope.units import UNKNOWN, Notation
 
 from ..figures.roofline import MOST_ARROWS, MOST_KERNELS, Layer, plotted_levels, roofline_figure
-from ..figures.roofs import rate_unit
 from . import blocks
 from .blocks import Block
 from .grid import Cell, Grid, Heading

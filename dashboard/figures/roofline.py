@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 from itertools import cycle
 from typing import Any
 
+from kernelscope.metrics.vocabulary import rate_unit
 from kernelscope.result import Kernel, RoofPoint, RunResult
 from kernelscope.units import Notation
 
 from .names import abridged
-from .roofs import decades, distinct_roofs, frame_of, margin_px, rate_unit, roof_labels, roof_lines
+from .roofs import decades, distinct_roofs, frame_of, margin_px, roof_labels, roof_lines
 from .style import BOUND_COLOURS, LINE, Figure, axis, figure, plain
 
 MOST_KERNELS = 500

@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from kernelscope.metrics.vocabulary import operation_unit
+from kernelscope.metrics.vocabulary import rate_unit
 from kernelscope.result import RoofLine, RoofPoint, RunResult
 from kernelscope.units import Notation
 
@@ -32,10 +32,6 @@ class Frame(NamedTuple):
     right: float
     bottom: float
     top: float
-
-
-def rate_unit(work: str | None) -> str:
-    return f"{operation_unit(work)}/s"
 
 
 def distinct_roofs(runs: Sequence[tuple[RunResult, str]], shown: Collection[str]) -> list[Roofs]:
@@ -104,9 +100,8 @@ def roof_labels(roofs: Roofs, notation: Notation, *, tall: bool) -> Iterator[dic
     """`at` and `until` are in decades: the roof's own figure, and the height at which a memory roof ends."""
     until = math.log10(roofs.compute[0].per_second) if roofs.compute else None
     for roof in (*roofs.memory, *roofs.compute):
-        unit = "B/s" if roof.kind == "memory" else rate_unit(roof.key)
         between = " " if tall or roof.kind == "memory" else "\n"  # a small plot has no width to spare
-        text = between.join([roof.label, notation.text(roof.per_second, unit)])
+        text = between.join([roof.label, notation.text(roof.per_second, rate_unit(roof.key))])
         yield {
             "kind": roof.kind,
             "text": f"{abridged(roofs.owner, 26)} · {text}" if roofs.owner else text,

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ..metrics.scope import Scope
-from ..metrics.vocabulary import operation_unit
+from ..metrics.vocabulary import rate_unit
 from ..model.run import Cell
 from ..result import Column, Kernel, Listing, whole
 from .ranking import Ranking
@@ -100,9 +100,7 @@ class Listings:
     def _roofs(self) -> Listing:
         roofs = roofline([], self._scope).roofs
         rows: list[list[Cell]] = [[roof.label, roof.per_second, roof.basis] for roof in roofs]
-        units: list[str | None] = [
-            "B/s" if roof.kind == "memory" else f"{operation_unit(roof.key)}/s" for roof in roofs
-        ]
+        units: list[str | None] = [rate_unit(roof.key) for roof in roofs]
         return Listing([Column("Roof"), Column("Value"), Column("Basis")], rows, row_units=units)
 
     def _side_table(self, name: str) -> Listing:

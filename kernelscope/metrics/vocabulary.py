@@ -41,3 +41,8 @@ def is_integer_work(key: str) -> bool:
 
 def operation_unit(key: str | None) -> str:
     return "OP" if key and is_integer_work(key) else "FLOP"
+
+
+def rate_unit(key: str | None) -> str:
+    """Of a memory level, or of work."""
+    return "B/s" if key in LEVELS else f"{operation_unit(key)}/s"
