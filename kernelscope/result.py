@@ -272,7 +272,7 @@ class Pair(Struct, kw_only=True):
     new_rank: int | None = None
 
     @property
-    def times_ns(self) -> tuple[float, float]:
+    def totals_ns(self) -> tuple[float, float]:
         """About how long all the calls took, in the baseline and in the new run."""
         return (self.base_ns or 0) * (self.base_count or 0), (self.new_ns or 0) * (self.new_count or 0)
 

@@ -7,6 +7,7 @@ from typing import Any
 from msgspec import Struct
 
 from kernelscope.analysis.decision import by_rounds
+from kernelscope.analysis.pairs import apply_decision
 from kernelscope.result import Pair, PairSummary, Verdict
 
 from .assessment import Assessment
@@ -121,10 +122,8 @@ def _pair(row: Row, roofs: Mapping[str, float], threshold_pct: float) -> Pair:
         new_pct_of_roof=_efficiency(row, new_ns, roofs),
     )
     if base_ns and new_ns:
-        decision = by_rounds(row.rounds("reference"), row.rounds("candidate"), threshold_pct)
-        pair.verdict, pair.speedup, pair.judged_by, doubt = decision[:4]
-        pair.base_ns, pair.new_ns = decision.times_ns or (base_ns, new_ns)
-        pair.reason = "; ".join(filter(None, [doubt, *_flags([pair])])) or None
+        apply_decision(pair, by_rounds(row.rounds("reference"), row.rounds("candidate"), threshold_pct))
+        pair.reason = "; ".join(filter(None, [pair.reason, *_flags([pair])])) or None
     return pair
 
 

@@ -88,7 +88,7 @@ def moved_text(moved: Moved, notation: Notation) -> str:
 
 def leading_movers(pairs: Sequence[Pair], notation: Notation) -> list[str]:
     """What moved, for the few kernels that take a real share of the time."""
-    times = [max(pair.times_ns) for pair in pairs]
+    times = [max(pair.totals_ns) for pair in pairs]
     least = _LEAST_SHARE * sum(times)
     leading = [pair for pair, time in zip(pairs, times, strict=True) if pair.moved and time >= least]
     return [

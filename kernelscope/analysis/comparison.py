@@ -152,13 +152,13 @@ def largest_changes(pairs: Sequence[Pair], most: int, *, per_call: bool) -> list
 
 def matched_pct(pairs: Sequence[Pair]) -> float | None:
     """The share of both runs' time that is in what they have in common."""
-    times = [sum(pair.times_ns) for pair in pairs]
+    times = [sum(pair.totals_ns) for pair in pairs]
     matched = sum(time for pair, time in zip(pairs, times, strict=True) if pair.speedup)
     return 100 * matched / sum(times) if matched else None
 
 
 def changed_pct(pairs: Sequence[Pair]) -> float | None:
     """The share of the new run's matched time that is in what got faster or slower."""
-    times = [(pair.verdict, pair.times_ns[1]) for pair in pairs if pair.speedup]
+    times = [(pair.verdict, pair.totals_ns[1]) for pair in pairs if pair.speedup]
     whole = sum(time for _, time in times)
     return 100 * sum(time for verdict, time in times if verdict in ("faster", "slower")) / whole if whole else None

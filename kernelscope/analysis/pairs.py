@@ -38,11 +38,14 @@ def pair_of(
         new_pct_of_roof=new.pct_of_roof if new else None,
     )
     if decide and pair.base_ns and pair.new_ns:
-        decision = decide(pair.base_ns, pair.new_ns)
-        pair.verdict, pair.speedup, pair.reason = decision.verdict, decision.speedup, decision.reason
-        pair.judged_by, pair.spread_pct, pair.runs = decision.judged_by, decision.spread_pct, decision.runs
-        pair.base_ns, pair.new_ns = decision.times_ns or (pair.base_ns, pair.new_ns)
+        apply_decision(pair, decide(pair.base_ns, pair.new_ns))
     return pair
+
+
+def apply_decision(pair: Pair, decision: Decision) -> None:
+    pair.verdict, pair.speedup, pair.reason = decision.verdict, decision.speedup, decision.reason
+    pair.judged_by, pair.spread_pct, pair.runs = decision.judged_by, decision.spread_pct, decision.runs
+    pair.base_ns, pair.new_ns = decision.times_ns or (pair.base_ns, pair.new_ns)
 
 
 def summary_of(names: tuple[str, str], pairs: Sequence[Pair], matched_by: str) -> PairSummary:
