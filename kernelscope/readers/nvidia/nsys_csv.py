@@ -12,7 +12,7 @@ from ..devices import one_device
 from ..passes import Pass, without_impossible
 from ..text import Header, InputFile, NumberStyle, Table, find_header, read_table
 from ..text.header import column_key
-from .nsys_tables import own_rows, ruled_table
+from .nsys_tables import NOT_OF_KERNELS, own_rows, ruled_table
 from .units import in_base
 
 _WITH_UNIT = re.compile(r"(.*?)\s*(?:\((.*)\))?")
@@ -34,7 +34,7 @@ def trace_header(file: InputFile) -> Header | None:
 
 def summary_header(file: InputFile) -> Header | None:
     header = find_header(file, "Instances", "Name")
-    return header if header and _column(header, "Total Time") and not header.find("Style", "Range", "Source") else None
+    return header if header and _column(header, "Total Time") and not header.find(*NOT_OF_KERNELS) else None
 
 
 def read_trace(header: Header) -> Run:

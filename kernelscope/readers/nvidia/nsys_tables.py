@@ -8,6 +8,7 @@ from itertools import takewhile
 from ..text import Header, InputFile, find_header
 from ..text.files import Excerpt
 
+NOT_OF_KERNELS = ("Style", "Range", "Source")  # columns of the other reports that count instances
 _NEXT_HEADER = re.compile(rb'\n"?(?:Time|Start|Total|Duration) ?\(\w*%?\)[^\r\n]*')
 _RULED = re.compile(r"^(?=.* (?:Instances|GrdX) )(.* Name) *\n( *-+(?: +-+)+) *\n", re.MULTILINE)
 
@@ -53,7 +54,7 @@ def own_rows(header: Header) -> Header:
 
 
 def _is_of_kernels(table: re.Match[str]) -> bool:
-    return {"Style", "Range", "Source"}.isdisjoint(table[1].split())
+    return set(table[1].split()).isdisjoint(NOT_OF_KERNELS)
 
 
 def _text(content: bytes) -> str:

@@ -23,7 +23,7 @@ class _Properties(Struct, rename="camel"):
 
 
 def read_device(document: Document, events: Events, used: list[str]) -> tuple[Device, list[str]]:
-    """The device that ran the launches, which need not be the machine's gpu."""
+    """The device that ran the launches, which need not be the machine's first."""
     listed = optional(document.device_properties, list[_Properties]) or []
     busy = [each for each in listed if str(each.id) in used] or listed or [_Properties()]
     vendor = _vendor(document, events, busy[0])
