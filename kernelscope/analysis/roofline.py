@@ -84,6 +84,8 @@ def _why_absent(kernel: Kernel, work: dict[str, float]) -> str | None:
         return "no arithmetic, only data movement"
     if not kernel.total_ns or not kernel.coverage:
         return "no duration"
+    if min(sum(work.values()), kernel.flops, kernel.flops_per_s or 0, kernel.dram_bytes_per_s or 0) < 0:
+        return "negative counts"  # which log axes cannot show
     return None if any(kernel.traffic.values()) else "no memory traffic counted"
 
 

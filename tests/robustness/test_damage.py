@@ -100,6 +100,21 @@ def test_negative_values_get_no_bar():
     assert [row[1].bar for row in _instance_grid("", "Channel", metrics, Notation()).rows] == [0, 0]
 
 
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [{"work_flops": -1e6, "work_bytes": 1e6}],
+        [{"work_flops": 1e6, "work_bytes": -1e3}, {"work_flops": 1e6, "work_bytes": 1e6, "duration_ns": nan}],
+    ],
+    ids=["operations", "bytes of the timed launch"],
+)
+def test_negative_work_is_not_plotted(saved, rows):
+    run = synthetic.run_of(*(synthetic.launch(work="vector_fp32", **row) for row in rows))
+    roofline = synthetic.view_of(run).result().roofline
+    assert (roofline.points, roofline.notes) == ([], ["1 kernel not plotted: negative counts."])
+    assert take_through(saved(run), PAGES)
+
+
 def test_a_case_is_the_same_with_a_point_after_its_whole_numbers(tmp_path):
     write({"k.json": test_bench.TEXTS["tritonbench"].replace("4", "4.0").encode()}, tmp_path)
     assert read(tmp_path).cases[0].params == {"shape": "[4,4] True"}
